@@ -1,0 +1,1 @@
+"""Evolve Quake III bots on the real game, then play against them."""

@@ -1,0 +1,94 @@
+"""Finds the nearest rule for a batch of agents.
+
+With S the Gaussian filter, the nearest rule c to a grid x has the greatest x·SᵀSc − c·SᵀSc/2. So
+matching is one matrix product with weights that are computed once, and x is never smoothed.
+"""
+
+from collections.abc import Hashable, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pybridge.agent.rules import Agent, Situations
+from pybridge.agent.senses import MAX_SENSE, OPPONENT, SENSES, Cells, Floats, Indices
+
+Weights = NDArray[np.floating[Any]]
+
+SENSE_STEPS = 4  # senses are matched to a quarter of their unit
+MOST_OPPONENTS = 8  # in one grid, for sums to stay exact
+
+
+@cache
+def smoothing_matrix(size: int, sigma: float) -> NDArray[np.float64]:
+    """The Gaussian filter along one axis, with zeros beyond the border."""
+    if sigma < 0.1:
+        return np.eye(size)
+    cells = np.arange(size)
+    bell = np.exp(-0.5 * ((cells[:, None] - cells) / sigma) ** 2)
+    filtered: NDArray[np.float64] = bell / np.exp(-0.5 * (np.arange(-99, 100) / sigma) ** 2).sum()
+    return filtered
+
+
+@lru_cache(maxsize=1)
+def _weights(situations: Situations) -> Weights:
+    """One row per rule, for the inputs [cells, senses in steps, 1].
+
+    The weights are whole numbers small enough that every sum is exact. The winning rule so depends
+    neither on the order of addition nor, through it, on the batch or the processor.
+    """
+    rules, size = len(situations.grids), situations.sensor.size
+    smooth = smoothing_matrix(size, situations.sigma)
+    twice = smooth.T @ smooth
+    grids = situations.grids.astype(np.float64)
+    for_cells = (twice @ grids @ twice).reshape(rules, size * size)
+    for_senses = situations.senses / np.square(list(situations.scales.values()))
+    lengths = (for_cells * grids.reshape(rules, -1)).sum(1) + (for_senses * situations.senses).sum(1)
+
+    greatest_sum = (
+        for_cells.sum(1)
+        + MOST_OPPONENTS * OPPONENT * for_cells.max(1, initial=0)
+        + MAX_SENSE * np.abs(for_senses).sum(1)
+        + lengths / 2
+    ).max(initial=1)
+    dtype, bits = (np.float64, 52) if situations.scales else (np.float32, 23)
+    weights = np.column_stack([for_cells, for_senses / SENSE_STEPS, -lengths / 2])
+    return np.rint(weights * 2.0 ** (bits - np.ceil(np.log2(greatest_sum)))).astype(dtype)
+
+
+def layout(agent: Agent) -> Hashable:
+    """Agents with equal layouts can share a Matcher."""
+    return agent.sensor, tuple(agent.situations.scales), len(agent)
+
+
+class Matcher:
+    """Decides for several agents of one layout; row i of every array belongs to agent i."""
+
+    def __init__(self, agents: Sequence[Agent]) -> None:
+        first = agents[0].situations
+        if all(agent.situations is first for agent in agents):
+            self._weights = np.ascontiguousarray(_weights(first).T)
+        else:
+            self._weights = np.stack([_weights(agent.situations) for agent in agents])
+        self._commands = np.concatenate([agent.commands for agent in agents])
+        self._first_rules = np.arange(len(agents)) * len(agents[0])
+        self._used_senses = np.array([SENSES.index(name) for name in first.scales], np.intp)
+        cells = first.sensor.size**2
+        self._inputs = np.ones((len(agents), cells + len(first.scales) + 1), self._weights.dtype)
+        self._cell_inputs, self._sense_inputs = self._inputs[:, :cells], self._inputs[:, cells:-1]
+
+    def nearest(self, grids: Cells, senses: Floats) -> Indices:
+        """The rule that fires for each agent. Of equally near rules, the first."""
+        self._cell_inputs[:] = grids.reshape(self._cell_inputs.shape)
+        if self._used_senses.size:
+            np.rint(senses[:, self._used_senses] * SENSE_STEPS, out=self._sense_inputs)
+        if self._weights.ndim == 2:
+            scores = self._inputs @ self._weights
+        else:
+            scores = (self._weights @ self._inputs[:, :, None])[:, :, 0]
+        rules: Indices = scores.argmax(1)
+        return rules
+
+    def commands(self, rules: Indices) -> Floats:
+        return self._commands.take(self._first_rules + rules, axis=0)

@@ -1,0 +1,70 @@
+"""What an agent can perceive, and what it can do."""
+
+from typing import Annotated, Literal, get_args
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from pybridge.schema import Settings
+
+Floats = NDArray[np.float32]
+Cells = NDArray[np.uint8]
+Indices = NDArray[np.intp]
+
+DECISIONS_PER_SECOND = 10
+
+FILLED, EMPTY, OPPONENT = 0, 1, 20
+MAX_GRID_SIZE = 63
+
+# The columns of a command: the paper's f, r, φ and a. A positive turn is to the left.
+FORWARD, RIGHT, TURN, ATTACK = range(4)
+COMMAND_SIZE = 4
+
+Sense = Literal[
+    "visible",
+    "bearing",
+    "distance",
+    "height",
+    "opponent_left",
+    "opponent_away",
+    "own_forward",
+    "own_left",
+    "health",
+    "reload",
+    "unseen",
+]
+# In wire order; msgspec and typing keep a Literal's values as written.
+SENSES: tuple[Sense, ...] = get_args(Sense)
+MAX_SENSE = 32768
+MEMORY_MSEC = 5000
+
+GridWidth = Annotated[float, Meta(ge=30, le=8192)]
+Sigma = Annotated[float, Meta(ge=0, le=10)]
+
+
+def check_grid_size(size: int, name: str) -> None:
+    if size % 2 == 0:
+        raise ValueError(f"{name} must be odd, so that the agent has the middle cell; got {size}")
+
+
+class Sensor(Settings):
+    """What the arena measures for a player. Size 0 means no grid."""
+
+    size: Annotated[int, Meta(ge=0, le=MAX_GRID_SIZE)] = 15
+    width: GridWidth = 600.0
+    pitch: bool = False
+
+    def __post_init__(self) -> None:
+        if self.size:
+            check_grid_size(self.size, "size")
+
+
+BLIND = Sensor(size=0)
+
+
+def cell_offsets(sensor: Sensor) -> NDArray[np.complex128]:
+    """Each cell's centre from the player, as ahead + 1j * left, in the grid's own order."""
+    steps = (sensor.size // 2 - np.arange(sensor.size)) * sensor.width / max(sensor.size, 1)
+    offsets: NDArray[np.complex128] = (steps[:, None] + 1j * steps[None, :]).ravel()
+    return offsets

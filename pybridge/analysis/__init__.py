@@ -1,0 +1,1 @@
+"""What agents do and how well: statistics, pruning, plots and the report."""

@@ -1,0 +1,1 @@
+"""Places where batches of duels are played: the real engine, and a mock of it."""

@@ -1,0 +1,1 @@
+"""The arena on the real ioquake3 server."""

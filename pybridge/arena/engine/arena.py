@@ -1,0 +1,106 @@
+"""The Arena on real servers: one warmed-up server for each map and pair of players."""
+
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+
+from pybridge.agent.senses import Floats
+from pybridge.arena import wire
+from pybridge.arena.bridge import Bridge
+from pybridge.arena.engine.install import Engine
+from pybridge.arena.engine.maps import ROOM_NAME, load_map
+from pybridge.arena.engine.process import Cvars, EngineProcess
+from pybridge.arena.types import Duel, Observation, Side, Stock
+from pybridge.errors import ArenaError, PybridgeError
+
+MAX_SERVERS = 8
+
+
+class _Server:
+    def __init__(self, engine: Engine) -> None:
+        self.process = EngineProcess()
+        self.bridge = Bridge(self.process.endpoint, alive=self.process.alive, timeout=engine.timeout)
+
+    def close(self) -> None:
+        self.bridge.close()
+        self.process.close()
+
+
+class EngineArena:
+    """With `real_time`, the server keeps the wall clock's pace and the module takes no shortcuts.
+    `shortcuts=False` drops only the shortcuts. Neither changes a match; tests hold them to that."""
+
+    def __init__(
+        self,
+        engine: Engine | None = None,
+        *,
+        real_time: bool = False,
+        shortcuts: bool = True,
+        cvars: Cvars | None = None,
+    ) -> None:
+        self._engine = engine or Engine()
+        self._shortcuts = shortcuts and not real_time
+        # The engine reads "20e3" as 20 for a frame's length and as 20000 for its sleep.
+        pace = {"fixedtime": 50, "sv_fps": "20" if real_time else "20e3"}
+        self._cvars = {"pb_driver": "batch", "sv_maxclients": 2, **pace, **(cvars or {})}
+        self._servers: OrderedDict[Hashable, _Server] = OrderedDict()  # the one in use is last
+
+    def reset(
+        self,
+        duel: Duel,
+        sides: tuple[Side, Side],
+        seeds: Sequence[int],
+        poses: Floats | None = None,
+    ) -> Observation:
+        bots = [(side.bot, side.skill) if isinstance(side, Stock) else None for side in sides]
+        key = (duel.map, duel.room, *bots)
+        try:
+            if key not in self._servers:
+                self._launch(key, duel, sides)
+            self._servers.move_to_end(key)
+            return self._current().bridge.start(wire.start_message(duel, sides, seeds, poses))
+        except BaseException as error:
+            raise self._give_up(key, error) from None
+
+    def step(self, commands: Floats) -> Observation:
+        bridge = self._current().bridge
+        try:
+            return bridge.step(commands)
+        except BaseException as error:
+            raise self._give_up(next(reversed(self._servers)), error) from None
+
+    def log(self) -> str:
+        """What the server in use has printed."""
+        return self._current().process.log()
+
+    def close(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def _current(self) -> _Server:
+        if not self._servers:
+            raise PybridgeError("No match is running. Call reset first.")
+        return next(reversed(self._servers.values()))
+
+    def _launch(self, key: Hashable, duel: Duel, sides: tuple[Side, Side]) -> None:
+        self._engine.find_server()
+        for side in sides:
+            if isinstance(side, Stock):
+                self._engine.check_bot(side.bot)
+        game_map = load_map(self._engine, duel.map, duel.room)
+        if len(self._servers) >= MAX_SERVERS:
+            self._servers.popitem(last=False)[1].close()
+        server = self._servers[key] = _Server(self._engine)
+        server.process.lay_out_server(self._engine, game_map)
+        server.process.start_server(self._engine, self._cvars, [f"devmap {game_map.name}"])
+        room = duel.room if game_map.name == ROOM_NAME else None
+        server.bridge.shake_hands(wire.setup_message(sides, room, shortcuts=self._shortcuts))
+        # Everything is loaded. With the folder gone, not even a kill leaves anything behind.
+        server.process.remove_folder()
+
+    def _give_up(self, key: Hashable, error: BaseException) -> BaseException:
+        """An exchange that broke off leaves the server out of step, so end it."""
+        if server := self._servers.pop(key, None):
+            if isinstance(error, ArenaError):
+                error = ArenaError(f"{error} {server.process.last_lines()}")
+            server.close()
+        return error

@@ -1,0 +1,113 @@
+"""An engine process in a private folder of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pybridge.arena.engine.install import MODULE_NAMES, Engine, find_bridge_module
+from pybridge.arena.engine.maps import MapFiles
+from pybridge.errors import PybridgeError
+
+BASE, MOD = "base", "pybridge"
+SOCKET = "bridge.sock"
+Cvars = Mapping[str, object]
+
+# The engine's defaults listen on every address and report to public servers.
+OFFLINE: Cvars = {"net_enabled": 0, "cl_motd": 0} | {f"sv_master{n}": "" for n in range(1, 6)}
+ENDLESS_DUEL: Cvars = {"g_gametype": 0, "fraglimit": 0, "timelimit": 0, "bot_nochat": 1, "g_log": ""}
+
+
+class EngineProcess:
+    """Lay the folder out, then `start`. The engine is given relative paths only, because its
+    command line and its sockets cannot take every path that a user's folder may have."""
+
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="pybridge-"))
+        self._folder_handle = os.open(self.folder, os.O_RDONLY)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def endpoint(self) -> str:
+        """The socket in the folder, by a path that is always short enough."""
+        return f"ipc:///proc/self/fd/{self._folder_handle}/{SOCKET}"
+
+    def write(self, name: str, content: bytes) -> None:
+        self._place(name).write_bytes(content)
+
+    def link(self, name: str, target: Path) -> None:
+        self._place(name).symlink_to(target)
+
+    def _place(self, name: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def lay_out_server(self, engine: Engine, game_map: MapFiles) -> None:
+        for name in MODULE_NAMES:
+            self.link(f"{MOD}/{name}", find_bridge_module())
+        self.link("stock.so", engine.find_game_module())
+        for pack in engine.find_bot_packs():
+            self.link(f"{BASE}/{pack.name}", pack)
+        self.write(f"{BASE}/default.cfg", b"// The engine needs this file.\n")
+        for name, content in game_map.by_path().items():
+            self.write(f"{MOD}/{name}", content)
+
+    def start_server(self, engine: Engine, cvars: Cvars, commands: Sequence[str]) -> None:
+        module = {"pb_stock": "./stock.so", "pb_endpoint": f"ipc://{SOCKET}", "vm_game": 0}
+        server = {"dedicated": 1, "sv_pure": 0, "pb_controller": os.getpid()}
+        self.start(engine.find_server(), {**module, **server, **ENDLESS_DUEL, **cvars}, commands)
+
+    def start(self, program: Path, cvars: Cvars, commands: Sequence[str]) -> None:
+        folders = {"fs_basepath": ".", "fs_homepath": ".", "com_basegame": BASE, "fs_game": MOD}
+        # The command line takes only 32 commands, so all that can wait goes into a script.
+        settings = {**folders, **OFFLINE, **cvars}
+        early = [name for name in settings if name.startswith(("fs_", "com_", "net_", "dedicated"))]
+        script = "".join(f'set {name} "{settings[name]}"\n' for name in settings if name not in early)
+        self.write(f"{MOD}/autoexec.cfg", script.encode())
+        arguments = [word for name in early for word in ("+set", name, str(settings[name]))]
+        arguments += [word for command in commands for word in f"+{command}".split()]
+        try:
+            self._process = subprocess.Popen(
+                [program, *arguments],
+                cwd=self.folder,
+                env=os.environ | {"HOME": str(self.folder)},
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=subprocess.STDOUT,
+                process_group=0,  # Ctrl-C is for the caller, who then ends the whole group
+            )
+        except OSError as error:
+            raise PybridgeError(f"Cannot run {program}: {error.strerror}.") from None
+
+    def alive(self) -> bool:
+        # Asks without reaping, so that the group's number stays ours until `close`.
+        flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
+        return self._process is not None and os.waitid(os.P_PID, self._process.pid, flags) is None
+
+    def log(self) -> str:
+        handle = self._log.fileno()
+        return os.pread(handle, os.fstat(handle).st_size, 0).decode(errors="replace")
+
+    def last_lines(self) -> str:
+        lines = [line for line in self.log().splitlines() if line.strip()]
+        return "The engine's last lines:\n" + "\n".join(f"  {line}" for line in lines[-12:])
+
+    def remove_folder(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def close(self) -> None:
+        if self._log.closed:
+            return
+        if self._process:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+        self._log.close()
+        os.close(self._folder_handle)
+        self.remove_folder()

@@ -1,0 +1,79 @@
+"""Reading files within limits, and writing them whole or not at all."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pybridge.errors import PybridgeError
+
+Arrays = dict[str, NDArray[Any]]
+
+MEGABYTE = 1 << 20
+MAX_ARCHIVE_BYTES = 2048 * MEGABYTE
+
+
+def read_bytes(path: Path, *, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise PybridgeError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(content) > limit:
+        raise PybridgeError(f"{path} is over the limit of {limit // MEGABYTE} MB for such a file.")
+    return content
+
+
+def read_text(path: Path, *, limit: int) -> str:
+    try:
+        return read_bytes(path, limit=limit).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise PybridgeError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) -> None:
+    """Replace the file in one step. `durable` waits for the disk, to outlast a power cut."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        if partial.exists():
+            partial.unlink()
+        raise PybridgeError(
+            f"Cannot write {path}: {error.strerror}. Check the folder and its free space."
+        ) from None
+
+
+def check_version(path: Path, found: object, *, newest: int) -> None:
+    if found not in range(1, newest + 1):
+        raise PybridgeError(
+            f"{path} has format version {found}, and this release reads up to version {newest}. "
+            "Upgrade pybridge."
+        )
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    write_atomically(path, buffer.getvalue())
+
+
+def read_arrays(path: Path) -> Arrays:
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_ARCHIVE_BYTES:
+                raise PybridgeError(f"{path} unpacks to more than the limit of 2 GB.")
+            return dict(archive)
+    except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise PybridgeError(f"{path} is missing or damaged ({error}).") from None

@@ -1,0 +1,1 @@
+"""Learning methods, as ask and tell over explicit state. No files and no arenas."""

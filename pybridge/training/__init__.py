@@ -1,0 +1,1 @@
+"""Runs: their settings, their folder, and the workers that play their matches."""

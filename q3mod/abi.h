@@ -1,0 +1,147 @@
+/* The part of the engine's game interface (version 8) that this module uses.
+ * Fields it never reads are padding; the asserts pin every size and offset. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef float q3_vec3[3];
+enum { Q3_PITCH, Q3_YAW };
+
+enum {
+    Q3_MAX_CLIENTS = 64,
+    Q3_MAX_ENTITIES = 1024,
+    Q3_NO_ENTITY = 1023,
+    Q3_CONTENTS_SOLID = 1,
+    Q3_SVF_BOT = 8,
+    Q3_BUTTON_ATTACK = 1,
+    Q3_FULL_MOVE = 127,
+    Q3_STANDING_EYE = 26,
+    Q3_PM_NORMAL = 0,
+    Q3_PMF_KNOCKBACK = 64,
+    Q3_PMF_RESPAWNED = 512,
+    Q3_POWERUP_INVISIBLE = 4,
+    Q3_TEAM_FREE = 0,
+    Q3_WEAPON_GAUNTLET = 1,
+    Q3_WEAPON_BFG = 9,
+    Q3_EXEC_NOW = 0,
+};
+
+/* Indices into stats[] and persistant[]. OpenArena numbers the stats after health differently. */
+enum { Q3_STAT_HEALTH = 0, Q3_STAT_WEAPONS = 2 };
+enum { Q3_PERS_TEAM = 3, Q3_PERS_SPAWN_COUNT = 4, Q3_PERS_ATTACKER = 6 };
+
+/* Engine to game. */
+enum {
+    Q3_GAME_INIT = 0,
+    Q3_GAME_SHUTDOWN = 1,
+    Q3_GAME_CLIENT_CONNECT = 2,
+    Q3_GAME_CLIENT_BEGIN = 3,
+    Q3_GAME_CLIENT_THINK = 7,
+    Q3_GAME_RUN_FRAME = 8,
+    Q3_BOTAI_START_FRAME = 10,
+};
+
+/* Game to engine. */
+enum {
+    Q3_PRINT = 0,
+    Q3_ERROR = 1,
+    Q3_CVAR_REGISTER = 3,
+    Q3_CVAR_UPDATE = 4,
+    Q3_CVAR_STRING = 7,
+    Q3_SEND_CONSOLE_COMMAND = 14,
+    Q3_LOCATE_GAME_DATA = 15,
+    Q3_SET_USERINFO = 21,
+    Q3_TRACE = 24,
+    Q3_LINK_ENTITY = 30,
+    Q3_UNLINK_ENTITY = 31,
+    Q3_BOT_ALLOCATE_CLIENT = 34,
+    Q3_BOT_FREE_CLIENT = 35,
+    Q3_GET_USERCMD = 36,
+    Q3_BOTLIB_LIBVAR_SET = 202,
+    Q3_BOTLIB_UPDATE_ENTITY = 207,
+    Q3_BOTLIB_GET_CONSOLE_MESSAGE = 210,
+    Q3_BOTLIB_USER_COMMAND = 211,
+    Q3_BOTLIB_CHOOSE_FIGHT_WEAPON = 558,
+};
+
+typedef intptr_t (*q3_syscall_fn)(intptr_t call, ...);
+typedef intptr_t (*q3_main_fn)(int command, int arg0, int arg1, int arg2);
+
+typedef struct {
+    int32_t command_time, pm_type, pad0, pm_flags, pm_time;
+    q3_vec3 origin, velocity;
+    int32_t weapon_time, pad1[2], delta_angles[3], pad2[19], weapon, weapon_state;
+    q3_vec3 view_angles;
+    int32_t view_height, pad3[4];
+    int32_t stats[16], persistant[16], powerups[16], ammo[16], pad4[7];
+} q3_player_t;
+
+typedef struct {
+    int32_t pad0[104], linked, pad1, server_flags, pad2[2];
+    q3_vec3 mins, maxs;
+    int32_t pad3[7];
+    q3_vec3 origin;
+    int32_t pad4[4];
+} q3_entity_t;
+
+typedef struct {
+    int32_t all_solid, start_solid;
+    float fraction;
+    q3_vec3 end, normal;
+    int32_t pad[5];
+} q3_trace_t;
+
+typedef struct {
+    int32_t server_time, angles[3], buttons;
+    uint8_t weapon;
+    int8_t forward, right, up;
+} q3_usercmd_t;
+
+typedef struct {
+    int32_t pad[2];
+    float value;
+    int32_t integer;
+    char string[256];
+} q3_cvar_t;
+
+#define Q3_SIZE(type, bytes) _Static_assert(sizeof(type) == (bytes), #type)
+#define Q3_AT(type, field, at) _Static_assert(offsetof(type, field) == (at), #type "." #field)
+
+Q3_SIZE(q3_player_t, 468);
+Q3_AT(q3_player_t, pm_type, 4);
+Q3_AT(q3_player_t, pm_flags, 12);
+Q3_AT(q3_player_t, pm_time, 16);
+Q3_AT(q3_player_t, origin, 20);
+Q3_AT(q3_player_t, velocity, 32);
+Q3_AT(q3_player_t, weapon_time, 44);
+Q3_AT(q3_player_t, delta_angles, 56);
+Q3_AT(q3_player_t, weapon, 144);
+Q3_AT(q3_player_t, weapon_state, 148);
+Q3_AT(q3_player_t, view_angles, 152);
+Q3_AT(q3_player_t, view_height, 164);
+Q3_AT(q3_player_t, stats, 184);
+Q3_AT(q3_player_t, persistant, 248);
+Q3_AT(q3_player_t, powerups, 312);
+Q3_AT(q3_player_t, ammo, 376);
+Q3_SIZE(q3_entity_t, 516);
+Q3_AT(q3_entity_t, linked, 416);
+Q3_AT(q3_entity_t, server_flags, 424);
+Q3_AT(q3_entity_t, mins, 436);
+Q3_AT(q3_entity_t, maxs, 448);
+Q3_AT(q3_entity_t, origin, 488);
+Q3_SIZE(q3_trace_t, 56);
+Q3_AT(q3_trace_t, start_solid, 4);
+Q3_AT(q3_trace_t, fraction, 8);
+Q3_AT(q3_trace_t, end, 12);
+Q3_AT(q3_trace_t, normal, 24);
+Q3_SIZE(q3_usercmd_t, 24);
+Q3_AT(q3_usercmd_t, angles, 4);
+Q3_AT(q3_usercmd_t, buttons, 16);
+Q3_AT(q3_usercmd_t, weapon, 20);
+Q3_AT(q3_usercmd_t, forward, 21);
+Q3_AT(q3_usercmd_t, right, 22);
+Q3_SIZE(q3_cvar_t, 272);
+Q3_AT(q3_cvar_t, value, 8);
+Q3_AT(q3_cvar_t, integer, 12);
+Q3_AT(q3_cvar_t, string, 16);

@@ -1,0 +1,42 @@
+#include "game.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+pb_game_t pb_game;
+
+q3_cvar_t pb_cvar(const char *name, const char *fallback) {
+    q3_cvar_t cvar = {0};
+    pb_game.engine(Q3_CVAR_REGISTER, &cvar, name, fallback, (intptr_t)0);
+    return cvar;
+}
+
+static void report(int call, const char *format, va_list values) {
+    char text[900], line[1024];
+    vsnprintf(text, sizeof text, format, values);
+    snprintf(line, sizeof line, "pybridge: %s\n", text);
+    pb_game.engine(call, line);
+}
+
+void pb_print(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    report(Q3_PRINT, format, values);
+    va_end(values);
+}
+
+void pb_fail(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    report(Q3_ERROR, format, values);
+    va_end(values);
+    abort();
+}
+
+q3_trace_t pb_trace(const q3_vec3 from, const q3_vec3 to) {
+    q3_trace_t trace;
+    pb_game.engine(Q3_TRACE, &trace, from, NULL, NULL, to, (intptr_t)Q3_NO_ENTITY,
+                   (intptr_t)Q3_CONTENTS_SOLID);
+    return trace;
+}

@@ -1,0 +1,43 @@
+/* The two neighbours of the proxy: the engine above it and the stock game module below. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "abi.h"
+
+enum { PB_FRAME_MSEC = 50, PB_DECISION_MSEC = 100 };
+
+typedef struct {
+    q3_syscall_fn engine;
+    q3_main_fn stock;
+    char *entities, *players;
+    int entity_size, player_size;
+    int max_clients;
+    int time; /* of the frame that is running, or ran last */
+} pb_game_t;
+
+extern pb_game_t pb_game;
+
+static inline q3_entity_t *pb_entity(int number) {
+    return (q3_entity_t *)(pb_game.entities + number * pb_game.entity_size);
+}
+
+static inline q3_player_t *pb_player(int client) {
+    return (q3_player_t *)(pb_game.players + client * pb_game.player_size);
+}
+
+/* In the game and able to fight: not dead, spectating or in an intermission. */
+static inline bool pb_alive(int client) {
+    const q3_player_t *player = pb_player(client);
+    return pb_entity(client)->linked && player->pm_type == Q3_PM_NORMAL &&
+           player->stats[Q3_STAT_HEALTH] > 0;
+}
+
+q3_cvar_t pb_cvar(const char *name, const char *fallback);
+void pb_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Stops the server with a message. */
+_Noreturn void pb_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A ray that walls and doors stop and players do not. */
+q3_trace_t pb_trace(const q3_vec3 from, const q3_vec3 to);

@@ -1,0 +1,90 @@
+/* The module's entry points. It loads the stock game module and sits between it and the engine. */
+#include <dlfcn.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "damage.h"
+#include "driver.h"
+#include "game.h"
+#include "rules.h"
+#include "shortcuts.h"
+
+#define PB_EXPORT __attribute__((visibility("default")))
+
+enum { MAX_SYSCALL_ARGUMENTS = 15 };
+
+static void *stock_library;
+static pb_driver_fn driver;
+
+/* Kept out of line, so that the calls answered by a shortcut do not pay for its stack frame. */
+__attribute__((noinline)) static intptr_t forward(int call, va_list values) {
+    /* Like the engine, take the most arguments that any call has. */
+    intptr_t a[MAX_SYSCALL_ARGUMENTS];
+#pragma GCC unroll 15
+    for (int i = 0; i < MAX_SYSCALL_ARGUMENTS; i++) a[i] = va_arg(values, intptr_t);
+
+    switch (call) {
+    case Q3_LOCATE_GAME_DATA:
+        pb_game.entities = (char *)a[0];
+        pb_game.entity_size = (int)a[2];
+        pb_game.players = (char *)a[3];
+        pb_game.player_size = (int)a[4];
+        break;
+    case Q3_TRACE:
+    case Q3_LINK_ENTITY:
+        pb_damage_sample();
+        break;
+    case Q3_BOTLIB_CHOOSE_FIGHT_WEAPON:
+        /* Left with one weapon, the bot library can answer 0, and then hangs on ARM. */
+        if (pb_rules.weapon) return pb_rules.weapon;
+        break;
+    case Q3_BOTLIB_LIBVAR_SET:
+        a[1] = (intptr_t)pb_shortcuts_libvar((const char *)a[0], (const char *)a[1]);
+        break;
+    }
+    return pb_game.engine(call, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
+                          a[11], a[12], a[13], a[14]);
+}
+
+static intptr_t stock_syscall(intptr_t call, ...) {
+    va_list values;
+    va_start(values, call);
+    intptr_t first = va_arg(values, intptr_t), second = va_arg(values, intptr_t);
+    va_end(values);
+    if (pb_shortcuts_skip((int)call, (int)first, second)) return 0;
+
+    va_start(values, call);
+    intptr_t result = forward((int)call, values);
+    va_end(values);
+    return result;
+}
+
+static void load_stock_module(void) {
+    q3_cvar_t path = pb_cvar("pb_stock", "");
+    if (!path.string[0]) pb_fail("set pb_stock to the path of the stock game module");
+    stock_library = dlopen(path.string, RTLD_NOW | RTLD_LOCAL);
+    if (!stock_library) pb_fail("cannot load the stock game module: %s", dlerror());
+    void (*entry)(q3_syscall_fn) = (void (*)(q3_syscall_fn))dlsym(stock_library, "dllEntry");
+    pb_game.stock = (q3_main_fn)dlsym(stock_library, "vmMain");
+    if (!entry || !pb_game.stock) pb_fail("%s is not a game module", path.string);
+    entry(stock_syscall);
+}
+
+PB_EXPORT void dllEntry(q3_syscall_fn engine) { pb_game.engine = engine; }
+
+PB_EXPORT intptr_t vmMain(int command, int arg0, int arg1, int arg2) {
+    if (command == Q3_GAME_INIT) {
+        load_stock_module();
+        pb_game.max_clients = pb_cvar("sv_maxclients", "8").integer;
+        driver = pb_batch_main;
+    }
+    if (!driver) return 0; /* the shutdown that follows a failed start */
+    if (command == Q3_GAME_INIT || command == Q3_GAME_RUN_FRAME) pb_game.time = arg0;
+
+    intptr_t result = driver(command, arg0, arg1, arg2);
+    if (command == Q3_GAME_SHUTDOWN) {
+        driver = NULL;
+        dlclose(stock_library);
+    }
+    return result;
+}

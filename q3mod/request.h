@@ -1,0 +1,37 @@
+/* The controller's requests in training, read into plain structs. */
+#pragma once
+
+#include "grid.h"
+#include "message.h"
+#include "rules.h"
+
+enum { PB_SIDES = 2, PB_MAX_MATCHES = 256 };
+
+typedef struct {
+    char bot[PB_MAX_NAME]; /* empty for an agent */
+    int skill;
+} pb_side_t;
+
+typedef struct {
+    pb_side_t sides[PB_SIDES];
+    pb_room_t room;
+    bool shortcuts;
+} pb_setup_t;
+
+typedef struct {
+    float x, y, yaw;
+} pb_pose_t;
+
+typedef struct {
+    pb_rules_t rules;
+    pb_sensor_t sensors[PB_SIDES];
+    int decisions, matches;
+    uint32_t seeds[PB_MAX_MATCHES];
+    bool posed;
+    pb_pose_t poses[PB_MAX_MATCHES][PB_SIDES];
+} pb_start_t;
+
+/* Each leaves message->bad_key set if the request is not valid. */
+void pb_request_setup(pb_message_t *message, pb_setup_t *setup);
+void pb_request_start(pb_message_t *message, pb_start_t *start);
+void pb_request_act(pb_message_t *message, int matches, pb_command_t commands[][PB_SIDES]);
