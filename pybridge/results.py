@@ -1,6 +1,6 @@
 """What comes out of a match."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -63,3 +63,8 @@ class Result(Score):
     rival: Score
     credit: Credit | None = None
     trace: Trace | None = None
+
+    def swapped(self) -> "Result":
+        """The scores as the second player sees them."""
+        own = Score(self.dealt, self.taken, self.frags, self.deaths)
+        return Result(**asdict(self.rival), seed=self.seed, rival=own)

@@ -22,12 +22,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 def convert(raw: object, kind: type[T], *, source: str) -> T:
     """Validate parsed JSON or TOML. Errors start with `source` and name the field."""
+    tidied = tidy(raw, kind, source=source)
     try:
-        return msgspec.convert(tidy(raw, kind), kind, strict=False)
-    except (msgspec.ValidationError, ValueError) as error:
-        cause, _, field = str(error).partition(" - at `$.")
-        place = f"{field.removesuffix('`')}: " if field else ""
-        raise PybridgeError(f"{source}: {place}{cause[0].lower()}{cause[1:]}.") from None
+        return msgspec.convert(tidied, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise _explained(error, source) from None
 
 
 def checked(settings: T) -> T:
@@ -35,9 +34,18 @@ def checked(settings: T) -> T:
     return convert(msgspec.to_builtins(settings), type(settings), source=type(settings).__name__)
 
 
-def tidy(raw: object, kind: type) -> Any:
+def tidy(raw: object, kind: type, *, source: str) -> Any:
     """Respell keys and choices that differ from the right ones only in case or dashes."""
-    return _tidy(raw, _type_info(kind), "")
+    try:
+        return _tidy(raw, _type_info(kind), "")
+    except ValueError as error:
+        raise _explained(error, source) from None
+
+
+def _explained(error: Exception, source: str) -> PybridgeError:
+    cause, _, field = str(error).partition(" - at `$.")
+    place = f"{field.removesuffix('`')}: " if field else ""
+    return PybridgeError(f"{source}: {place}{cause[0].lower()}{cause[1:]}.")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

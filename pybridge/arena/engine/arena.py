@@ -57,6 +57,7 @@ class EngineArena:
             if key not in self._servers:
                 self._launch(key, duel, sides)
             self._servers.move_to_end(key)
+            self._current().process.clear_log()
             return self._current().bridge.start(wire.start_message(duel, sides, seeds, poses))
         except BaseException as error:
             raise self._give_up(key, error) from None
@@ -69,7 +70,7 @@ class EngineArena:
             raise self._give_up(next(reversed(self._servers)), error) from None
 
     def log(self) -> str:
-        """What the server in use has printed."""
+        """What the server has printed since the last reset."""
         return self._current().process.log()
 
     def close(self) -> None:

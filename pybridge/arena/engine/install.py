@@ -33,7 +33,7 @@ class Engine:
     server: Path | None = None
     data: Path | None = None
     game_module: Path | None = None
-    timeout: float = 8.0  # seconds of silence after which a server counts as hung
+    timeout: float = 5.0  # seconds of silence after which a server counts as hung
 
     def find_server(self) -> Path:
         path = _chosen(self.server, "PYBRIDGE_ENGINE") or DEBIAN_ENGINE / "ioq3ded"

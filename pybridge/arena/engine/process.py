@@ -29,7 +29,7 @@ class EngineProcess:
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="pybridge-"))
         self._folder_handle = os.open(self.folder, os.O_RDONLY)
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._log = (self.folder / "engine.log").open("a+b")
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -93,6 +93,9 @@ class EngineProcess:
     def log(self) -> str:
         handle = self._log.fileno()
         return os.pread(handle, os.fstat(handle).st_size, 0).decode(errors="replace")
+
+    def clear_log(self) -> None:
+        self._log.truncate(0)
 
     def last_lines(self) -> str:
         lines = [line for line in self.log().splitlines() if line.strip()]

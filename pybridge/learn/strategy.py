@@ -1,0 +1,47 @@
+"""The interface between a learning method and the training loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from pybridge.agent.rules import Agent
+from pybridge.files import Arrays as State
+from pybridge.results import Detail, Result
+
+__all__ = ["Entry", "State", "Strategy"]
+
+
+class Entry(NamedTuple):
+    """One match that a strategy asks for. Without a rival, the agent meets the stock bot."""
+
+    agent: Agent
+    rival: Agent | None = None
+
+
+class Strategy(ABC):
+    """All that a strategy learns lives in its State, a dict of arrays, and all its randomness
+    comes from the generator it is handed. A run can so stop and resume after any generation."""
+
+    detail = Detail.SCORE  # what `tell` needs of each match
+
+    @abstractmethod
+    def start(self, rng: Generator) -> State: ...
+
+    @abstractmethod
+    def ask(self, state: State, generation: int, rng: Generator) -> Sequence[Entry]:
+        """The matches of this generation. Generations count from 0."""
+
+    @abstractmethod
+    def tell(
+        self, state: State, generation: int, entries: Sequence[Entry], results: Sequence[Result]
+    ) -> State: ...
+
+    @abstractmethod
+    def finalists(self, state: State) -> Sequence[Agent]:
+        """The agents that play off for the title of champion."""
+
+    def ancestors(self, state: State) -> dict[int, Agent]:
+        """Agents of past generations, to measure the champion against."""
+        return {}

@@ -1,0 +1,139 @@
+"""The settings of a run: each method's defaults, with the user's on top."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from pybridge.arena.types import ArenaName, Duel, Skill, Stock
+from pybridge.errors import PybridgeError
+from pybridge.files import MEGABYTE, check_version, read_text
+from pybridge.learn.coevolution import CoevolutionStrategy
+from pybridge.learn.imitation import ImitationStrategy
+from pybridge.learn.paper import Evolution, PaperStrategy
+from pybridge.learn.population import RuleList
+from pybridge.learn.strategy import Strategy
+from pybridge.recording import load_recording
+from pybridge.schema import Settings, convert, tidy
+
+RUN_VERSION = 1
+MAX_POPULATION_CELLS = 200_000_000
+
+Raw = Mapping[str, Any]
+Method = Literal["credit", "paper", "coevolution", "imitation", "online", "custom"]
+MatchCount = Annotated[int, Meta(ge=1, le=100_000)]
+
+
+class Opponent(Settings):
+    """The stock bots take turns by generation. The final score is against the first."""
+
+    bots: Annotated[tuple[str, ...], Meta(min_length=1, max_length=8)] = ("Sarge",)
+    skill: Skill = 5
+
+    def stock(self, turn: int = 0) -> Stock:
+        return Stock(bot=self.bots[turn % len(self.bots)], skill=self.skill)
+
+
+class Final(Settings):
+    play_off_matches: MatchCount = 320
+    score_matches: MatchCount = 100
+
+
+class Config(Settings):
+    version: int = RUN_VERSION
+    method: Method = "credit"
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 1
+    generations: Annotated[int, Meta(ge=1, le=1_000_000)] = 72
+    arena: ArenaName = "engine"
+    shared_seeds: bool = False
+    recording: str = ""
+    duel: Duel = Duel()
+    opponent: Opponent = Opponent()
+    final: Final = Final()
+    agent: RuleList = RuleList()
+    evolution: Evolution = Evolution()
+
+    def __post_init__(self) -> None:
+        population = self.evolution.parents + self.evolution.offspring
+        if population * self.agent.rules * self.agent.grid_size**2 > MAX_POPULATION_CELLS:
+            raise ValueError(
+                "the population is over the limit of 200 million cells; "
+                "lower agent.rules, agent.grid_size or evolution.offspring"
+            )
+
+
+_AS_IN_THE_PAPERS = {"duel": {"mode": "sparring"}, "opponent": {"skill": 1}}
+_METHOD_DEFAULTS: dict[Method, Raw] = {
+    "paper": _AS_IN_THE_PAPERS,
+    "coevolution": {**_AS_IN_THE_PAPERS, "generations": 200},
+    "imitation": {**_AS_IN_THE_PAPERS, "generations": 30, "evolution": {"w_opp": 1.0}},
+}
+# The settings that only some methods read.
+_READERS: dict[str, tuple[Method, ...]] = {
+    "recording": ("imitation",),
+    "agent": ("paper", "coevolution", "imitation"),
+    "evolution": ("paper", "coevolution", "imitation"),
+}
+
+
+def read_settings(path: Path) -> Raw:
+    try:
+        raw = tomllib.loads(read_text(path, limit=MEGABYTE))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise PybridgeError(f"{path} is not valid TOML: {error}.") from None
+    check_version(path, raw.get("version", RUN_VERSION), newest=RUN_VERSION)
+    settings: dict[str, Any] = tidy(raw, Config, source=str(path))
+    if isinstance(recording := settings.get("recording"), str) and recording:
+        settings["recording"] = str(path.parent.absolute() / recording)
+    return settings
+
+
+def merged(base: Raw, changes: Raw) -> Raw:
+    result = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if nested else value
+    return result
+
+
+def build_config(settings: Raw, *, source: str = "Settings") -> Config:
+    settings = tidy(settings, Config, source=source)
+    method = convert(settings, Config, source=source).method
+    for key, readers in _READERS.items():
+        if key in settings and method not in readers:
+            raise PybridgeError(
+                f"{source}: {key} has no effect on method {method}. "
+                f"Remove it, or choose --method {' or '.join(readers)}."
+            )
+    return convert(merged(_METHOD_DEFAULTS.get(method, {}), settings), Config, source=source)
+
+
+def settings_of(config: Config) -> Raw:
+    """Every setting that the method reads."""
+    every: dict[str, Any] = msgspec.to_builtins(config)
+    return {k: v for k, v in every.items() if config.method in _READERS.get(k, [config.method])}
+
+
+def differences(old: Raw, new: Raw, prefix: str = "") -> Iterator[str]:
+    for key, value in old.items():
+        if isinstance(value, Mapping) and isinstance(new.get(key), Mapping):
+            yield from differences(value, new[key], f"{prefix}{key}.")
+        elif key in new and new[key] != value:
+            yield f"{prefix}{key} was {value!r} and is now {new[key]!r}"
+
+
+def strategy_for(config: Config) -> Strategy:
+    match config.method:
+        case "paper":
+            return PaperStrategy(config.agent, config.evolution)
+        case "coevolution":
+            return CoevolutionStrategy(config.agent, config.evolution)
+        case "imitation" if config.recording:
+            path = config.recording
+            return ImitationStrategy(config.agent, config.evolution, lambda: load_recording(path))
+        case "imitation":
+            raise PybridgeError("Imitation needs --recording FILE. `pybridge record` makes one.")
+    raise PybridgeError("This run uses a strategy of its own. Pass it to pybridge.train.")
