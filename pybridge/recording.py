@@ -44,6 +44,10 @@ class Recording:
         return len(self) / DECISIONS_PER_SECOND / 60
 
 
+def pressed_keys(axes: Floats) -> Floats:
+    return (axes > KEY_THRESHOLD).astype(np.float32) - (axes < -KEY_THRESHOLD)
+
+
 def recording_of(traces: Sequence[Trace], sensor: Sensor, source: str) -> Recording:
     """Pairs each grid of the first player with its next 100 ms. Time spent dead is left out."""
     grids, senses, commands = [], [], []
@@ -54,8 +58,7 @@ def recording_of(traces: Sequence[Trace], sensor: Sensor, source: str) -> Record
         senses.append(states[:-1, SENSED][living])
         commands.append(states[1:, DID][living])
     did = np.concatenate(commands)
-    keys = did[:, [FORWARD, RIGHT]]
-    did[:, [FORWARD, RIGHT]] = np.sign(keys) * (np.abs(keys) > KEY_THRESHOLD) + 0.0
+    did[:, [FORWARD, RIGHT]] = pressed_keys(did[:, [FORWARD, RIGHT]])
     did[:, ATTACK] = did[:, ATTACK] > 0
     return Recording(sensor, source, np.concatenate(grids), np.concatenate(senses), did)
 

@@ -1,12 +1,15 @@
-"""What comes out of a match."""
+"""What comes out of a match: states as it goes, for those who decide on them, and its result."""
 
+from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from enum import IntEnum
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pybridge.agent.senses import COMMAND_SIZE, SENSES, Cells, Floats
+from pybridge.agent.senses import COMMAND_SIZE, SENSES, Cells, Floats, Indices, Sensor
+from pybridge.files import Arrays
 
 # The columns of a player's state, in wire order.
 ALIVE, X, Y, Z, YAW, DEALT, TAKEN, FRAGS, DEATHS = range(9)
@@ -63,8 +66,28 @@ class Result(Score):
     rival: Score
     credit: Credit | None = None
     trace: Trace | None = None
+    learnt: Arrays | None = None  # the state that a Learner ended with
 
     def swapped(self) -> "Result":
         """The scores as the second player sees them."""
         own = Score(self.dealt, self.taken, self.frags, self.deaths)
         return Result(**asdict(self.rival), seed=self.seed, rival=own)
+
+
+class Decider(Protocol):
+    """Steers one player in each of several matches."""
+
+    def decide(self, grids: Cells, states: Floats) -> tuple[Floats, Indices]:
+        """The commands, and the rules that gave them."""
+
+    def learnt(self) -> Arrays | None: ...
+
+
+class Learner(ABC):
+    """A player that changes as it plays. All its seats learn together, and it stays unchanged
+    itself, so that a match that fails can be played again."""
+
+    sensor: Sensor
+
+    @abstractmethod
+    def take_seats(self, count: int) -> Decider: ...

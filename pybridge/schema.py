@@ -16,7 +16,7 @@ T = TypeVar("T")
 _type_info = cache(inspect.type_info)
 
 
-class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Base of everything that is read from a settings or agent file."""
 
 

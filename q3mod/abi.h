@@ -22,13 +22,15 @@ enum {
     Q3_PMF_RESPAWNED = 512,
     Q3_POWERUP_INVISIBLE = 4,
     Q3_TEAM_FREE = 0,
+    Q3_TEAM_SPECTATOR = 3,
+    Q3_FIRST_TEAM_GAMETYPE = 3,
     Q3_WEAPON_GAUNTLET = 1,
     Q3_WEAPON_BFG = 9,
     Q3_EXEC_NOW = 0,
 };
 
 /* Indices into stats[] and persistant[]. OpenArena numbers the stats after health differently. */
-enum { Q3_STAT_HEALTH = 0, Q3_STAT_WEAPONS = 2 };
+enum { Q3_STAT_HEALTH = 0, Q3_STAT_WEAPONS = 2, OA_STAT_WEAPONS = 3 };
 enum { Q3_PERS_TEAM = 3, Q3_PERS_SPAWN_COUNT = 4, Q3_PERS_ATTACKER = 6 };
 
 /* Engine to game. */
@@ -37,8 +39,10 @@ enum {
     Q3_GAME_SHUTDOWN = 1,
     Q3_GAME_CLIENT_CONNECT = 2,
     Q3_GAME_CLIENT_BEGIN = 3,
+    Q3_GAME_CLIENT_DISCONNECT = 5,
     Q3_GAME_CLIENT_THINK = 7,
     Q3_GAME_RUN_FRAME = 8,
+    Q3_GAME_CONSOLE_COMMAND = 9,
     Q3_BOTAI_START_FRAME = 10,
 };
 
@@ -48,9 +52,13 @@ enum {
     Q3_ERROR = 1,
     Q3_CVAR_REGISTER = 3,
     Q3_CVAR_UPDATE = 4,
+    Q3_CVAR_SET = 5,
     Q3_CVAR_STRING = 7,
+    Q3_ARGV = 9,
     Q3_SEND_CONSOLE_COMMAND = 14,
     Q3_LOCATE_GAME_DATA = 15,
+    Q3_DROP_CLIENT = 16,
+    Q3_GET_USERINFO = 20,
     Q3_SET_USERINFO = 21,
     Q3_TRACE = 24,
     Q3_LINK_ENTITY = 30,
@@ -62,6 +70,7 @@ enum {
     Q3_BOTLIB_UPDATE_ENTITY = 207,
     Q3_BOTLIB_GET_CONSOLE_MESSAGE = 210,
     Q3_BOTLIB_USER_COMMAND = 211,
+    Q3_BOTLIB_CLIENT_COMMAND = 402,
     Q3_BOTLIB_CHOOSE_FIGHT_WEAPON = 558,
 };
 

@@ -28,7 +28,6 @@ enum {
 
 static struct {
     pb_link_t link;
-    pid_t controller;
     pb_setup_t setup;
     pb_start_t start;
     pb_match_t match;
@@ -38,13 +37,9 @@ static struct {
     int child_count, decisions_left;
 } hub;
 
-static void exit_if_orphaned(void) {
-    if (getppid() != hub.controller) _exit(1);
-}
-
 static pb_message_t *next_message(void) {
     pb_message_t *message;
-    while (!(message = pb_link_receive(&hub.link, PATIENCE_MSEC))) exit_if_orphaned();
+    while (!(message = pb_link_receive(&hub.link, PATIENCE_MSEC))) pb_exit_if_orphaned();
     return message;
 }
 
@@ -60,13 +55,8 @@ static bool refuse(const pb_message_t *message) {
 }
 
 static void shake_hands(void) {
-    hub.controller = pb_cvar("pb_controller", "0").integer;
     pb_link_open(&hub.link);
-    if (zmq_connect(hub.link.socket, pb_cvar("pb_endpoint", "").string) != 0)
-        pb_fail("cannot connect to pb_endpoint: %s", zmq_strerror(zmq_errno()));
-    msgpack_packer *packer = pb_link_compose(&hub.link, "hello", 1);
-    pb_pack_text(packer, "protocol");
-    msgpack_pack_int(packer, PB_PROTOCOL_VERSION);
+    pb_pack_number(pb_link_compose(&hub.link, "hello", 1), "protocol", PB_PROTOCOL_VERSION);
     pb_link_send(&hub.link);
 
     pb_message_t *message;
@@ -116,7 +106,7 @@ static void send_observations(void) {
     pb_board_t *board = hub.match.board;
     size_t matches = (size_t)hub.start.matches;
     while (!pb_board_collect(board, PATIENCE_MSEC)) {
-        exit_if_orphaned();
+        pb_exit_if_orphaned();
         if (waitpid(-1, NULL, WNOHANG) > 0) pb_fail("a match process died");
     }
     msgpack_packer *packer = pb_link_compose(&hub.link, "observe", 2);

@@ -43,6 +43,7 @@ void pb_damage_sample(void) {
 }
 
 intptr_t pb_damage_watch(int command, int argument) {
+    if (watch.active) return pb_game.stock(command, argument, 0, 0);
     for (int client = 0; client < pb_game.max_clients; client++) {
         q3_player_t *player = pb_player(client);
         watch.health[client] = player->stats[Q3_STAT_HEALTH];

@@ -8,3 +8,6 @@ typedef q3_main_fn pb_driver_fn;
 
 /* Training: many duels at full speed, each waiting for the controller. */
 intptr_t pb_batch_main(int command, int arg0, int arg1, int arg2);
+
+/* A real-time server with people on it, which never waits. */
+intptr_t pb_live_main(int command, int arg0, int arg1, int arg2);

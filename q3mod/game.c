@@ -1,10 +1,20 @@
 #include "game.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 pb_game_t pb_game;
+
+void pb_path_beside_module(const char *name, char path[PATH_MAX]) {
+    Dl_info module;
+    dladdr(&pb_game, &module);
+    int folder = (int)(strrchr(module.dli_fname, '/') - module.dli_fname);
+    snprintf(path, PATH_MAX, "%.*s/%s", folder, module.dli_fname, name);
+}
 
 q3_cvar_t pb_cvar(const char *name, const char *fallback) {
     q3_cvar_t cvar = {0};
@@ -32,6 +42,10 @@ void pb_fail(const char *format, ...) {
     report(Q3_ERROR, format, values);
     va_end(values);
     abort();
+}
+
+void pb_exit_if_orphaned(void) {
+    if (pb_game.owner && getppid() != pb_game.owner) _exit(1);
 }
 
 q3_trace_t pb_trace(const q3_vec3 from, const q3_vec3 to) {

@@ -1,6 +1,7 @@
 /* The two neighbours of the proxy: the engine above it and the stock game module below. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "abi.h"
@@ -13,6 +14,8 @@ typedef struct {
     char *entities, *players;
     int entity_size, player_size;
     int max_clients;
+    int owner;        /* the process that started this server for itself, or 0 */
+    int weapons_stat; /* where stats[] holds the weapons owned */
     int time; /* of the frame that is running, or ran last */
 } pb_game_t;
 
@@ -33,11 +36,17 @@ static inline bool pb_alive(int client) {
            player->stats[Q3_STAT_HEALTH] > 0;
 }
 
+/* The path of a file in the folder that this module was loaded from. */
+void pb_path_beside_module(const char *name, char path[PATH_MAX]);
+
 q3_cvar_t pb_cvar(const char *name, const char *fallback);
 void pb_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Stops the server with a message. */
 _Noreturn void pb_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A server that pybridge started ends when its owner does, however that came about. */
+void pb_exit_if_orphaned(void);
 
 /* A ray that walls and doors stop and players do not. */
 q3_trace_t pb_trace(const q3_vec3 from, const q3_vec3 to);

@@ -1,15 +1,56 @@
 #include "link.h"
 
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <string.h>
+
 #include "game.h"
 
+enum { KEY_LENGTH = 40, QUEUE_LENGTH = 16, HARD_LIMIT_BYTES = 4 << 20 };
+
+static bool is_private(const char *endpoint) {
+    char host[16];
+    int end = 0;
+    struct in_addr address;
+    if (strncmp(endpoint, "ipc://", 6) == 0) return true;
+    return sscanf(endpoint, "tcp://%15[0-9.]:%*u%n", host, &end) == 1 && end && !endpoint[end] &&
+           inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+static bool use_keys(void *socket) {
+    static const int OPTIONS[] = {ZMQ_CURVE_PUBLICKEY, ZMQ_CURVE_SECRETKEY, ZMQ_CURVE_SERVERKEY};
+    char path[PATH_MAX], key[KEY_LENGTH + 1];
+    pb_path_beside_module("bridge.key", path);
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++)
+        if (fscanf(file, "%40s", key) != 1 || zmq_setsockopt(socket, OPTIONS[i], key, strlen(key) + 1))
+            pb_fail("%s is damaged; delete it and run `pybridge mod install` again", path);
+    fclose(file);
+    return true;
+}
+
+void pb_link_reconnect(pb_link_t *link) {
+    zmq_disconnect(link->socket, link->endpoint);
+    if (zmq_connect(link->socket, link->endpoint) != 0)
+        pb_fail("cannot use pb_endpoint \"%s\": %s", link->endpoint, zmq_strerror(zmq_errno()));
+}
+
 void pb_link_open(pb_link_t *link) {
-    int linger = 0;
-    int64_t largest = PB_MAX_MESSAGE_BYTES;
+    int linger = 0, queue = QUEUE_LENGTH;
+    int64_t largest = HARD_LIMIT_BYTES;
+    strcpy(link->endpoint, pb_cvar("pb_endpoint", "tcp://127.0.0.1:27970").string);
     link->context = zmq_ctx_new();
     link->socket = zmq_socket(link->context, ZMQ_DEALER);
     if (!link->socket) pb_fail("cannot make a socket: %s", zmq_strerror(zmq_errno()));
     zmq_setsockopt(link->socket, ZMQ_LINGER, &linger, sizeof linger);
+    zmq_setsockopt(link->socket, ZMQ_SNDHWM, &queue, sizeof queue);
+    zmq_setsockopt(link->socket, ZMQ_RCVHWM, &queue, sizeof queue);
     zmq_setsockopt(link->socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest);
+    if (!use_keys(link->socket) && !is_private(link->endpoint))
+        pb_fail("pb_endpoint \"%s\" is beyond this machine, so it needs keys; run "
+                "`pybridge mod install` with that --endpoint", link->endpoint);
+    pb_link_reconnect(link);
     msgpack_sbuffer_init(&link->outgoing);
     msgpack_packer_init(&link->packer, &link->outgoing, msgpack_sbuffer_write);
     zmq_msg_init(&link->incoming);
@@ -17,6 +58,7 @@ void pb_link_open(pb_link_t *link) {
 }
 
 void pb_link_close(pb_link_t *link) {
+    if (!link->socket) return;
     pb_message_free(&link->message);
     zmq_msg_close(&link->incoming);
     msgpack_sbuffer_destroy(&link->outgoing);
@@ -42,6 +84,6 @@ pb_message_t *pb_link_receive(pb_link_t *link, int timeout_msec) {
     if (zmq_msg_recv(&link->incoming, link->socket, 0) < 0) return NULL;
     size_t size = zmq_msg_size(&link->incoming);
     if (pb_message_parse(&link->message, zmq_msg_data(&link->incoming), size)) return &link->message;
-    pb_print("dropped a malformed message of %zu bytes", size);
+    pb_print("dropped a malformed or oversized message of %zu bytes", size);
     return NULL;
 }

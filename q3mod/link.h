@@ -7,14 +7,17 @@
 
 typedef struct {
     void *context, *socket;
+    char endpoint[256];
     msgpack_sbuffer outgoing;
     msgpack_packer packer;
     zmq_msg_t incoming;
     pb_message_t message;
 } pb_link_t;
 
-/* Makes the socket; the driver then binds or connects it. */
+/* Connects to pb_endpoint, in the background. With a bridge.key beside the module the link is
+ * encrypted; without one, only this machine can be reached. */
 void pb_link_open(pb_link_t *link);
+void pb_link_reconnect(pb_link_t *link);
 void pb_link_close(pb_link_t *link);
 
 /* Starts a message of this type. Pack `fields` more keys and values, then send it. */

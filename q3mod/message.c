@@ -85,16 +85,31 @@ size_t pb_message_records(pb_message_t *message, const msgpack_object *map, cons
     return value->via.bin.size / record_size;
 }
 
+bool pb_name_is_safe(const char *name) {
+    static const char SAFE[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    size_t length = strlen(name);
+    return length > 0 && length < PB_MAX_NAME && strspn(name, SAFE) == length;
+}
+
+static bool copy_name(const msgpack_object *value, char name[PB_MAX_NAME]) {
+    memset(name, 0, PB_MAX_NAME);
+    if (!value || value->type != MSGPACK_OBJECT_STR || value->via.str.size >= PB_MAX_NAME)
+        return false;
+    memcpy(name, value->via.str.ptr, value->via.str.size);
+    return pb_name_is_safe(name);
+}
+
 void pb_message_name(pb_message_t *message, const msgpack_object *map, const char *key,
                      char name[PB_MAX_NAME]) {
-    static const char SAFE[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    const msgpack_object *value = require(message, map, key, MSGPACK_OBJECT_STR);
-    size_t size = value && value->via.str.size < PB_MAX_NAME ? value->via.str.size : 0;
-    if (size) memcpy(name, value->via.str.ptr, size);
-    name[size] = '\0';
-    if (size && strspn(name, SAFE) == size) return;
-    name[0] = '\0';
-    reject(message, key);
+    if (!copy_name(pb_message_find(map, key), name)) reject(message, key);
+}
+
+size_t pb_message_names(pb_message_t *message, const msgpack_object *map, const char *key,
+                        char names[][PB_MAX_NAME], size_t most) {
+    msgpack_object_array array = pb_message_array(message, map, key, 0, most);
+    for (uint32_t i = 0; i < array.size; i++)
+        if (!copy_name(&array.ptr[i], names[i])) reject(message, key);
+    return array.size;
 }
 
 pb_sensor_t pb_message_sensor(pb_message_t *message, const msgpack_object *map) {
@@ -115,4 +130,9 @@ void pb_pack_text(msgpack_packer *packer, const char *text) {
 void pb_pack_bytes(msgpack_packer *packer, const void *bytes, size_t size) {
     msgpack_pack_bin(packer, size);
     msgpack_pack_bin_body(packer, bytes, size);
+}
+
+void pb_pack_number(msgpack_packer *packer, const char *key, long value) {
+    pb_pack_text(packer, key);
+    msgpack_pack_long(packer, value);
 }

@@ -5,7 +5,7 @@
 
 #include "protocol.h"
 
-enum { PB_MAX_MESSAGE_BYTES = 1 << 16, PB_MAX_NAME = 32 };
+enum { PB_MAX_MESSAGE_BYTES = 1 << 16 };
 
 /* Readers return a harmless value for a missing, mistyped or out-of-range field, and note the
  * first such key in `bad_key`. So read every field, check once, and only then act. */
@@ -34,9 +34,14 @@ size_t pb_message_records(pb_message_t *message, const msgpack_object *map, cons
                           void *records, size_t record_size, size_t most);
 
 /* A name of letters, digits, '_' and '-' only, and so safe on the console and in userinfo. */
+bool pb_name_is_safe(const char *name);
 void pb_message_name(pb_message_t *message, const msgpack_object *map, const char *key,
                      char name[PB_MAX_NAME]);
+size_t pb_message_names(pb_message_t *message, const msgpack_object *map, const char *key,
+                        char names[][PB_MAX_NAME], size_t most);
+
 pb_sensor_t pb_message_sensor(pb_message_t *message, const msgpack_object *map);
 
 void pb_pack_text(msgpack_packer *packer, const char *text);
 void pb_pack_bytes(msgpack_packer *packer, const void *bytes, size_t size);
+void pb_pack_number(msgpack_packer *packer, const char *key, long value);

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum { PB_PROTOCOL_VERSION = 1, PB_MAX_GRID_SIZE = 63, PB_MAX_COLUMNS = 16 };
+enum { PB_PROTOCOL_VERSION = 1, PB_MAX_GRID_SIZE = 63, PB_MAX_COLUMNS = 16, PB_MAX_NAME = 32 };
 enum { PB_CELL_FILLED = 0, PB_CELL_EMPTY = 1, PB_CELL_OPPONENT = 20 };
 
 typedef struct {

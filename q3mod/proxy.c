@@ -60,13 +60,13 @@ static intptr_t stock_syscall(intptr_t call, ...) {
 }
 
 static void load_stock_module(void) {
-    q3_cvar_t path = pb_cvar("pb_stock", "");
-    if (!path.string[0]) pb_fail("set pb_stock to the path of the stock game module");
-    stock_library = dlopen(path.string, RTLD_NOW | RTLD_LOCAL);
-    if (!stock_library) pb_fail("cannot load the stock game module: %s", dlerror());
+    char path[PATH_MAX];
+    pb_path_beside_module("stock.so", path);
+    stock_library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!stock_library) pb_fail("%s; run `pybridge mod install` again", dlerror());
     void (*entry)(q3_syscall_fn) = (void (*)(q3_syscall_fn))dlsym(stock_library, "dllEntry");
     pb_game.stock = (q3_main_fn)dlsym(stock_library, "vmMain");
-    if (!entry || !pb_game.stock) pb_fail("%s is not a game module", path.string);
+    if (!entry || !pb_game.stock) pb_fail("%s is not a game module", path);
     entry(stock_syscall);
 }
 
@@ -76,13 +76,17 @@ PB_EXPORT intptr_t vmMain(int command, int arg0, int arg1, int arg2) {
     if (command == Q3_GAME_INIT) {
         load_stock_module();
         pb_game.max_clients = pb_cvar("sv_maxclients", "8").integer;
-        driver = pb_batch_main;
+        pb_game.owner = pb_cvar("pb_owner", "0").integer;
+        driver = strcmp(pb_cvar("pb_driver", "live").string, "batch") ? pb_live_main : pb_batch_main;
     }
     if (!driver) return 0; /* the shutdown that follows a failed start */
     if (command == Q3_GAME_INIT || command == Q3_GAME_RUN_FRAME) pb_game.time = arg0;
 
     intptr_t result = driver(command, arg0, arg1, arg2);
-    if (command == Q3_GAME_SHUTDOWN) {
+    if (command == Q3_GAME_INIT) {
+        bool openarena = strcmp(pb_cvar("gamename", "").string, "baseoa") == 0;
+        pb_game.weapons_stat = openarena ? OA_STAT_WEAPONS : Q3_STAT_WEAPONS;
+    } else if (command == Q3_GAME_SHUTDOWN) {
         driver = NULL;
         dlclose(stock_library);
     }

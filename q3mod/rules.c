@@ -28,7 +28,7 @@ void pb_rules_enforce(void) {
     for (int client = 0; client < pb_game.max_clients; client++) {
         if (!pb_alive(client)) continue;
         q3_player_t *player = pb_player(client);
-        player->stats[Q3_STAT_WEAPONS] = 1 << pb_rules.weapon;
+        player->stats[pb_game.weapons_stat] = 1 << pb_rules.weapon;
         player->weapon = pb_rules.weapon;
         if (pb_rules.weapon != Q3_WEAPON_GAUNTLET) player->ammo[pb_rules.weapon] = FULL_AMMO;
         if (pb_rules.sparring && player->stats[Q3_STAT_HEALTH] < SPARRING_REFILL_BELOW) {

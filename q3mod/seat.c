@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define AGENT_KEY "\\pb_agent\\"
+
 static const float STANDING_HEIGHT = 24.125f;
 
 static int angle_to_short(float degrees) { return (int)lrintf(degrees * (65536.0f / 360)); }
@@ -16,8 +18,7 @@ int pb_seat_connect(const char *name) {
     char userinfo[256];
     /* "localhost" passes a server's password. */
     snprintf(userinfo, sizeof userinfo,
-             "\\ip\\localhost\\model\\sarge\\headmodel\\sarge\\handicap\\100\\snaps\\20\\name\\%s",
-             name);
+             "\\ip\\localhost\\model\\sarge\\headmodel\\sarge\\name\\%s" AGENT_KEY "%s", name, name);
     pb_game.engine(Q3_SET_USERINFO, (intptr_t)client, userinfo);
     /* Connected as a person, it gets no bot AI. Flagged as a bot after that, it is moved in step
      * with the frames and sent no packets. */
@@ -28,6 +29,13 @@ int pb_seat_connect(const char *name) {
     pb_game.stock(Q3_GAME_CLIENT_BEGIN, client, 0, 0);
     pb_entity(client)->server_flags |= Q3_SVF_BOT;
     return client;
+}
+
+bool pb_seat_agent_name(int client, char name[PB_MAX_NAME]) {
+    char userinfo[1024];
+    pb_game.engine(Q3_GET_USERINFO, (intptr_t)client, userinfo, (intptr_t)sizeof userinfo);
+    const char *entry = strstr(userinfo, AGENT_KEY);
+    return entry && sscanf(entry, AGENT_KEY "%31[^\\]", name) == 1;
 }
 
 void pb_seat_command(pb_seat_t *seat, const pb_command_t *command) {

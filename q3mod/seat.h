@@ -20,8 +20,11 @@ typedef struct {
 } pb_seat_t;
 
 /* Brings an agent into the game as an ordinary player. Returns its client number, or -1.
- * The name must have passed pb_message_name. */
+ * The name must have passed pb_name_is_safe. */
 int pb_seat_connect(const char *name);
+
+/* Reads an agent's name back from the engine, which keeps its client over a map change. */
+bool pb_seat_agent_name(int client, char name[PB_MAX_NAME]);
 
 /* Takes one decision. The turn happens once; movement and attack last until the next. */
 void pb_seat_command(pb_seat_t *seat, const pb_command_t *command);

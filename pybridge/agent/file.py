@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -57,7 +57,7 @@ class _Rule(Settings):
     grid: tuple[str, ...] = ()
 
 
-class _AgentFile(Settings):
+class _AgentFile(Settings, kw_only=True):
     format: Literal["pybridge_agent"]
     version: int
     agent_class: AgentClass = msgspec.field(name="class")
@@ -139,11 +139,11 @@ def grid_rows(grid: Cells) -> list[str]:
     return [row.tobytes().translate(_TO_SYMBOLS).decode() for row in grid]
 
 
-def _rule_text(agent: Agent, index: int) -> str:
-    """A rule on one line, with its grid below as a picture."""
+def rule_fields(agent: Agent, index: int) -> dict[str, Any]:
+    """A rule as the file gives it."""
     situations = agent.situations
     forward, right, turn, attack = agent.commands[index]
-    rule: dict[str, object] = {
+    rule: dict[str, Any] = {
         "forward": int(forward),
         "right": int(right),
         "turn": float(str(turn)),  # the shortest decimal that gives this float32 back
@@ -152,8 +152,14 @@ def _rule_text(agent: Agent, index: int) -> str:
     if situations.scales:
         values = [int(v) if v.is_integer() else v for v in situations.senses[index].tolist()]
         rule["senses"] = dict(zip(situations.scales, values, strict=True))
+    if agent.sensor.size:
+        rule["grid"] = grid_rows(situations.grids[index])
+    return rule
+
+
+def _rule_text(agent: Agent, index: int) -> str:
+    """A rule on one line, with its grid below as a picture."""
+    rule = rule_fields(agent, index)
+    rows = ",\n".join(f'      "{row}"' for row in rule.pop("grid", ()))
     text = f"    {json.dumps(rule)}"
-    if not agent.sensor.size:
-        return text
-    rows = ",\n".join(f'      "{row}"' for row in grid_rows(situations.grids[index]))
-    return f'{text[:-1]}, "grid": [\n{rows}]}}'
+    return f'{text[:-1]}, "grid": [\n{rows}]}}' if rows else text

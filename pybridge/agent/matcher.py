@@ -17,7 +17,9 @@ from pybridge.agent.senses import MAX_SENSE, OPPONENT, SENSES, Cells, Floats, In
 Weights = NDArray[np.floating[Any]]
 
 SENSE_STEPS = 4  # senses are matched to a quarter of their unit
-MOST_OPPONENTS = 8  # in one grid, for sums to stay exact
+# Sums stay exact for inputs within these limits.
+MOST_OPPONENTS = 8
+SENSE_LIMITS = {"visible": 1, "bearing": 180, "health": 200, "reload": 2000}
 
 
 @cache
@@ -44,12 +46,14 @@ def _weights(situations: Situations) -> Weights:
     grids = situations.grids.astype(np.float64)
     for_cells = (twice @ grids @ twice).reshape(rules, size * size)
     for_senses = situations.senses / np.square(list(situations.scales.values()))
-    lengths = (for_cells * grids.reshape(rules, -1)).sum(1) + (for_senses * situations.senses).sum(1)
+    lengths = (for_cells * grids.reshape(rules, -1)).sum(1) + (for_senses * situations.senses).sum(
+        1
+    )
 
     greatest_sum = (
         for_cells.sum(1)
         + MOST_OPPONENTS * OPPONENT * for_cells.max(1, initial=0)
-        + MAX_SENSE * np.abs(for_senses).sum(1)
+        + np.abs(for_senses) @ [SENSE_LIMITS.get(name, MAX_SENSE) for name in situations.scales]
         + lengths / 2
     ).max(initial=1)
     dtype, bits = (np.float64, 52) if situations.scales else (np.float32, 23)

@@ -34,9 +34,10 @@ Sense = Literal[
     "reload",
     "unseen",
 ]
-# In wire order; msgspec and typing keep a Literal's values as written.
-SENSES: tuple[Sense, ...] = get_args(Sense)
+SENSES: tuple[Sense, ...] = get_args(Sense)  # in wire order
 MAX_SENSE = 32768
+# Senses that change sign when left and right are swapped.
+HANDED: tuple[Sense, ...] = ("bearing", "opponent_left", "own_left")
 MEMORY_MSEC = 5000
 
 GridWidth = Annotated[float, Meta(ge=30, le=8192)]

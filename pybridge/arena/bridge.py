@@ -34,12 +34,7 @@ class Bridge:
         self._grid_shapes: list[tuple[int, int, int]] = []
 
     def shake_hands(self, setup: wire.Setup) -> None:
-        version = self._receive(wire.Hello).protocol
-        if version != wire.PROTOCOL_VERSION:
-            raise PybridgeError(
-                f"The game module speaks protocol {version}, and this package speaks "
-                f"{wire.PROTOCOL_VERSION}. Reinstall pybridge, which rebuilds the module."
-            )
+        wire.check_protocol(self._receive(wire.Hello).protocol)
         self._send(setup)
         self._receive(wire.Ready)
 

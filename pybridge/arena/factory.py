@@ -1,9 +1,12 @@
 """Names an arena in a form that can be sent to a worker."""
 
 from dataclasses import dataclass, field
+from typing import get_args
 
+from pybridge.arena.address import Address
 from pybridge.arena.engine.install import Engine
-from pybridge.arena.types import Arena, ArenaName
+from pybridge.arena.types import Arena
+from pybridge.choices import ArenaName
 from pybridge.errors import PybridgeError
 
 
@@ -11,9 +14,10 @@ from pybridge.errors import PybridgeError
 class ArenaSpec:
     name: ArenaName = "engine"
     engine: Engine = field(default_factory=Engine)
+    address: Address = field(default_factory=Address)  # where a live server looks for us
 
     def __post_init__(self) -> None:
-        if self.name not in ("engine", "mock"):
+        if self.name not in get_args(ArenaName):
             raise PybridgeError(f"There is no arena {self.name!r}; use engine or mock.")
 
     def open(self) -> Arena:
@@ -22,6 +26,10 @@ class ArenaSpec:
             from pybridge.arena.mock.arena import MockArena
 
             return MockArena()
+        if self.name == "live":
+            from pybridge.arena.live.arena import LiveArena
+
+            return LiveArena(self.address)
         from pybridge.arena.engine.arena import EngineArena
 
         return EngineArena(self.engine)

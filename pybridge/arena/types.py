@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple, Protocol, get_args
+from typing import Annotated, NamedTuple, Protocol, get_args
 
 from msgspec import Meta
 
 from pybridge.agent.rules import Agent, Policy
 from pybridge.agent.senses import BLIND, DECISIONS_PER_SECOND, Cells, Floats, Sensor
 from pybridge.arena.room import Room
+from pybridge.choices import Mode, Weapon
+from pybridge.results import Learner
 from pybridge.schema import Settings
 
-ArenaName = Literal["engine", "mock"]
-Mode = Literal["deathmatch", "sparring"]
-Weapon = Literal[
-    "gauntlet", "machinegun", "shotgun", "grenade", "rocket", "lightning", "railgun", "plasma", "bfg"
-]
 WEAPON_NUMBERS = {name: number for number, name in enumerate(get_args(Weapon), start=1)}
 Skill = Annotated[int, Meta(ge=1, le=5)]
 
 ROOM_MAP = "room"
 MAX_BATCH = 256
+
+
+def is_pack(map_name: str) -> bool:
+    return map_name.lower().endswith(".pk3")
 
 
 class Duel(Settings):
@@ -45,7 +46,7 @@ class Stock(Settings):
     sensor: Sensor = BLIND
 
 
-Player = Agent | Policy | Stock
+Player = Agent | Learner | Policy | Stock
 # A side of a batch: a stock bot, or the sensor of a player that the caller steers.
 Side = Stock | Sensor
 

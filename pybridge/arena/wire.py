@@ -1,16 +1,19 @@
-"""The messages of the training protocol, as docs/protocol.md gives them."""
+"""The messages of the protocol, as docs/protocol.md gives them."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
-from pybridge.agent.senses import Floats, Sensor
+from pybridge.agent.senses import MAX_GRID_SIZE, Floats, Sensor
 from pybridge.arena.room import Room
 from pybridge.arena.types import WEAPON_NUMBERS, Duel, Side, Stock, sensor_of
+from pybridge.errors import PybridgeError
 
 PROTOCOL_VERSION = 1
 MAX_MESSAGE_BYTES = 4 << 20
+MAX_CLIENTS = 64
 
 
 class Message(msgspec.Struct, tag=str.lower):
@@ -64,9 +67,44 @@ class Refused(Message):
     key: str
 
 
+class Group(msgspec.Struct):
+    size: Annotated[int, msgspec.Meta(ge=0, le=MAX_GRID_SIZE)]
+    names: Annotated[list[str], msgspec.Meta(max_length=MAX_CLIENTS)]
+    states: bytes
+    grids: bytes
+
+
+class Frame(Message):
+    protocol: int
+    server: int
+    tick: int
+    on_time: int
+    agents: Group
+    people: Group
+
+
+class Drive(Message):
+    protocol: int
+    tick: int
+    commands: bytes
+    sensor: Sensor
+    people_sensor: Sensor | None
+    join: list[str]
+    leave: list[str]
+
+
 encode = msgspec.msgpack.Encoder().encode
 decode_from_module = msgspec.msgpack.Decoder(Hello | Ready | Observe | Refused).decode
+decode_frame = msgspec.msgpack.Decoder(Frame).decode
 decode_from_controller = msgspec.msgpack.Decoder(Setup | Start | Act).decode
+
+
+def check_protocol(version: int) -> None:
+    if version != PROTOCOL_VERSION:
+        raise PybridgeError(
+            f"The game module speaks protocol {version}, and this package speaks "
+            f"{PROTOCOL_VERSION}. Reinstall pybridge, and on a server repeat `pybridge mod install`."
+        )
 
 
 def setup_message(sides: tuple[Side, Side], room: Room | None, *, shortcuts: bool) -> Setup:

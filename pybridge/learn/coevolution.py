@@ -8,7 +8,7 @@ from numpy.random import Generator
 from pybridge.agent.rules import Agent
 from pybridge.learn.paper import Evolution, PaperStrategy, damage_of
 from pybridge.learn.population import Population, RuleList
-from pybridge.learn.strategy import Entry, State, Strategy
+from pybridge.learn.strategy import Entry, State, Strategy, agents_of
 from pybridge.results import Result
 
 POPULATIONS = ("a", "b")
@@ -36,7 +36,7 @@ class CoevolutionStrategy(Strategy):
 
     def ask(self, state: State, generation: int, rng: Generator) -> Sequence[Entry]:
         first, second = (
-            [entry.agent for entry in self._single.ask(_part(state, name), generation, rng)]
+            agents_of(self._single.ask(_part(state, name), generation, rng))
             for name in self._order(generation)
         )
         entries = list(map(Entry, first, second))
@@ -50,12 +50,16 @@ class CoevolutionStrategy(Strategy):
         self, state: State, generation: int, entries: Sequence[Entry], results: Sequence[Result]
     ) -> State:
         count = len(entries) // 3 if self._meets_hall(generation) else len(entries)
-        teams = [e.agent for e in entries[:count]], [e.rival for e in entries[:count] if e.rival]
-        damage = np.vstack([damage_of(results[:count]), damage_of([r.rival for r in results[:count]])])
+        teams = agents_of(entries[:count]), [e.rival for e in entries[:count] if e.rival]
+        damage = np.vstack(
+            [damage_of(results[:count]), damage_of([r.rival for r in results[:count]])]
+        )
         if self._meets_hall(generation):
             damage = (damage + damage_of(results[count:])) / 2
         state = dict(state)
-        for name, team, own in zip(self._order(generation), teams, np.split(damage, 2), strict=True):
+        for name, team, own in zip(
+            self._order(generation), teams, np.split(damage, 2), strict=True
+        ):
             state |= _named(self._single.select(_part(state, name), generation, team, own), name)
             if generation % HALL_INTERVAL == 0:
                 best = self._single.finalists(_part(state, name))[0]

@@ -19,7 +19,7 @@ from pybridge.learn.population import (
     mutate_grids,
     random_population,
 )
-from pybridge.learn.strategy import Entry, State, Strategy
+from pybridge.learn.strategy import Entry, State, Strategy, agents_of
 from pybridge.results import Result, Score
 from pybridge.schema import Settings
 
@@ -86,7 +86,7 @@ class PaperStrategy(Strategy):
     def tell(
         self, state: State, generation: int, entries: Sequence[Entry], results: Sequence[Result]
     ) -> State:
-        return self.select(state, generation, [e.agent for e in entries], damage_of(results))
+        return self.select(state, generation, agents_of(entries), damage_of(results))
 
     def select(
         self, state: State, generation: int, agents: list[Agent], damage: NDArray[np.float64]

@@ -8,16 +8,20 @@ from numpy.random import Generator
 
 from pybridge.agent.rules import Agent
 from pybridge.files import Arrays as State
-from pybridge.results import Detail, Result
+from pybridge.results import Detail, Learner, Result
 
-__all__ = ["Entry", "State", "Strategy"]
+__all__ = ["Entry", "State", "Strategy", "agents_of"]
 
 
 class Entry(NamedTuple):
     """One match that a strategy asks for. Without a rival, the agent meets the stock bot."""
 
-    agent: Agent
+    agent: Agent | Learner
     rival: Agent | None = None
+
+
+def agents_of(entries: Sequence[Entry]) -> list[Agent]:
+    return [entry.agent for entry in entries if isinstance(entry.agent, Agent)]
 
 
 class Strategy(ABC):

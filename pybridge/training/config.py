@@ -3,16 +3,20 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
-from pybridge.arena.types import ArenaName, Duel, Skill, Stock
+from pybridge.agent.file import SHIPPED, load_agent
+from pybridge.arena.types import Duel, Skill, Stock, is_pack
+from pybridge.choices import ArenaName, Method
 from pybridge.errors import PybridgeError
 from pybridge.files import MEGABYTE, check_version, read_text
 from pybridge.learn.coevolution import CoevolutionStrategy
+from pybridge.learn.credit import CreditSettings, CreditStrategy, Lattice, aimed_agent
 from pybridge.learn.imitation import ImitationStrategy
+from pybridge.learn.online import OnlineSettings, OnlineStrategy
 from pybridge.learn.paper import Evolution, PaperStrategy
 from pybridge.learn.population import RuleList
 from pybridge.learn.strategy import Strategy
@@ -23,7 +27,6 @@ RUN_VERSION = 1
 MAX_POPULATION_CELLS = 200_000_000
 
 Raw = Mapping[str, Any]
-Method = Literal["credit", "paper", "coevolution", "imitation", "online", "custom"]
 MatchCount = Annotated[int, Meta(ge=1, le=100_000)]
 
 
@@ -55,6 +58,9 @@ class Config(Settings):
     final: Final = Final()
     agent: RuleList = RuleList()
     evolution: Evolution = Evolution()
+    lattice: Lattice = Lattice()
+    credit: CreditSettings = CreditSettings()
+    online: OnlineSettings = OnlineSettings()
 
     def __post_init__(self) -> None:
         population = self.evolution.parents + self.evolution.offspring
@@ -67,6 +73,8 @@ class Config(Settings):
 
 _AS_IN_THE_PAPERS = {"duel": {"mode": "sparring"}, "opponent": {"skill": 1}}
 _METHOD_DEFAULTS: dict[Method, Raw] = {
+    "credit": {"opponent": {"bots": ["Sarge", "Major", "Grunt"]}},
+    "online": {"generations": 30},
     "paper": _AS_IN_THE_PAPERS,
     "coevolution": {**_AS_IN_THE_PAPERS, "generations": 200},
     "imitation": {**_AS_IN_THE_PAPERS, "generations": 30, "evolution": {"w_opp": 1.0}},
@@ -76,6 +84,9 @@ _READERS: dict[str, tuple[Method, ...]] = {
     "recording": ("imitation",),
     "agent": ("paper", "coevolution", "imitation"),
     "evolution": ("paper", "coevolution", "imitation"),
+    "lattice": ("credit", "online"),
+    "credit": ("credit",),
+    "online": ("online",),
 }
 
 
@@ -86,8 +97,17 @@ def read_settings(path: Path) -> Raw:
         raise PybridgeError(f"{path} is not valid TOML: {error}.") from None
     check_version(path, raw.get("version", RUN_VERSION), newest=RUN_VERSION)
     settings: dict[str, Any] = tidy(raw, Config, source=str(path))
-    if isinstance(recording := settings.get("recording"), str) and recording:
-        settings["recording"] = str(path.parent.absolute() / recording)
+    # A path in a settings file is relative to that file.
+    for table, key in (
+        (settings, "recording"),
+        (settings.get("online"), "start"),
+        (settings.get("duel"), "map"),
+    ):
+        value = table.get(key) if isinstance(table, dict) else None
+        if isinstance(value, str) and (
+            is_pack(value) if key == "map" else value not in ("", SHIPPED)
+        ):
+            table[key] = str(path.parent.absolute() / value)
     return settings
 
 
@@ -127,6 +147,12 @@ def differences(old: Raw, new: Raw, prefix: str = "") -> Iterator[str]:
 
 def strategy_for(config: Config) -> Strategy:
     match config.method:
+        case "credit":
+            return CreditStrategy(config.lattice, config.credit)
+        case "online":
+            start = config.online.start
+            agent = load_agent(start) if start else aimed_agent(config.lattice)
+            return OnlineStrategy(agent, config.online)
         case "paper":
             return PaperStrategy(config.agent, config.evolution)
         case "coevolution":

@@ -1,6 +1,6 @@
 """Scores players on fixed seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil, log2
 
@@ -8,10 +8,14 @@ import numpy as np
 
 from pybridge.agent.rules import Agent
 from pybridge.analysis.interval import Interval, mean_interval
+from pybridge.analysis.usage import RuleUsage, count_usage
+from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.types import Duel, Match, Player, Stock
+from pybridge.recording import Recording, recording_of
 from pybridge.results import Detail, Result
 from pybridge.training.pool import Pool
-from pybridge.training.seeds import Purpose, match_seeds
+
+SKILLS = range(1, 6)
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,52 @@ def evaluate_on(
     return Evaluation([r.swapped() if swapped else r for r, swapped in results], duel.seconds)
 
 
+def ladder(
+    pool: Pool, duel: Duel, player: Player, bots: Sequence[str], seeds: Sequence[int]
+) -> dict[Stock, Evaluation]:
+    opponents = [Stock(bot, skill) for bot in bots for skill in SKILLS]
+    return {stock: evaluate_on(pool, duel, player, stock, seeds) for stock in opponents}
+
+
+def record_stock(
+    pool: Pool, duel: Duel, model: Stock, *, minutes: float, seed: int
+) -> Iterator[Recording]:
+    """What a stock bot with a sensor sees and does against its own like. Yields the recording so
+    far after each batch, so that a caller can keep it safe from interruption."""
+    opponent, traces = Stock(model.bot, model.skill), []
+    source = f"{model.bot} at skill {model.skill}, {duel.mode}, on the {pool.spec.name}"
+    matches = [Match(model, opponent, each) for each in _observation_seeds(duel, minutes, seed)]
+    batch = 30 * pool.workers
+    for first in range(0, len(matches), batch):
+        results = pool.play(duel, matches[first : first + batch], Detail.EVERYTHING)
+        traces += [result.trace for result in results if result.trace]
+        yield recording_of(traces, model.sensor, source)
+
+
+def _observation_seeds(duel: Duel, minutes: float, seed: int) -> list[int]:
+    return match_seeds(Purpose.OBSERVATION, ceil(minutes * 60 / duel.seconds), seed)
+
+
+def measure_usage(
+    pool: Pool, duel: Duel, agent: Agent, opponent: Player, *, minutes: float, seed: int
+) -> RuleUsage:
+    results = observe(pool, duel, agent, opponent, minutes=minutes, seed=seed, detail=Detail.RULES)
+    return count_usage([r.credit.rules for r in results if r.credit], len(agent))
+
+
 def observe(
-    pool: Pool, duel: Duel, player: Player, opponent: Player, *, minutes: float, seed: int
+    pool: Pool,
+    duel: Duel,
+    player: Player,
+    opponent: Player,
+    *,
+    minutes: float,
+    seed: int,
+    detail: Detail = Detail.EVERYTHING,
 ) -> list[Result]:
-    """Matches kept in full detail, on seeds that no score uses."""
-    seeds = match_seeds(Purpose.OBSERVATION, ceil(minutes * 60 / duel.seconds), seed)
-    return pool.play(duel, [Match(player, opponent, each) for each in seeds], Detail.EVERYTHING)
+    """Matches kept in detail, on seeds that no score uses."""
+    seeds = _observation_seeds(duel, minutes, seed)
+    return pool.play(duel, [Match(player, opponent, each) for each in seeds], detail)
 
 
 def play_off(
@@ -73,7 +117,9 @@ def play_off(
         games = [
             Match(finalists[finalist], opponents[turn % len(opponents)], match_seed)
             for finalist in left
-            for turn, match_seed in enumerate(match_seeds(Purpose.PLAY_OFF, each, seed, round_number))
+            for turn, match_seed in enumerate(
+                match_seeds(Purpose.PLAY_OFF, each, seed, round_number)
+            )
         ]
         totals[left] += np.reshape([r.net for r in pool.play(duel, games)], (-1, each)).sum(1)
         left = sorted(left, key=lambda finalist: -totals[finalist])[: ceil(len(left) / 2)]

@@ -11,7 +11,7 @@ import numpy as np
 from pybridge.arena.loop import batch_key, play_batch
 from pybridge.arena.types import Arena, Duel, Match
 from pybridge.errors import ArenaError
-from pybridge.results import Detail, Result
+from pybridge.results import Detail, Learner, Result
 
 ATTEMPTS = 3
 
@@ -33,12 +33,13 @@ def plan_jobs(
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for place, match in enumerate(matches):
         groups[batch_key(match)].append(place)
-    size = len(matches) / (workers * ceil(len(matches) / (workers * batch)) or 1)
-    return [
-        Job(duel, [matches[place] for place in part], part.tolist(), detail)
-        for places in groups.values()
-        for part in np.array_split(places, min(len(places), ceil(len(places) / size - 1e-9)))
-    ]
+    size = max(1, len(matches) / max(1, workers * ceil(len(matches) / (workers * batch))))
+    jobs = []
+    for places in groups.values():
+        together = isinstance(matches[places[0]].first, Learner)
+        for part in np.array_split(places, 1 if together else ceil(len(places) / size - 1e-9)):
+            jobs.append(Job(duel, [matches[place] for place in part], part.tolist(), detail))
+    return jobs
 
 
 def play_job(arena: Arena, job: Job) -> list[Result]:

@@ -8,9 +8,11 @@ import numpy as np
 from pybridge.agent.file import save_agent
 from pybridge.agent.rules import Agent
 from pybridge.analysis.runs import Generation, Sample, Summary
+from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.types import Match
 from pybridge.errors import PybridgeError
 from pybridge.learn.strategy import Strategy
+from pybridge.schema import tidy
 from pybridge.training.config import (
     Config,
     Raw,
@@ -23,7 +25,6 @@ from pybridge.training.config import (
 from pybridge.training.evaluation import evaluate_on, observe, play_off
 from pybridge.training.pool import Pool
 from pybridge.training.run_folder import Checkpoint, RunFolder
-from pybridge.training.seeds import Purpose, match_seeds
 
 SAMPLE_MINUTES = 20
 ANCESTOR_MATCHES = 20
@@ -31,6 +32,7 @@ ANCESTOR_MATCHES = 20
 
 def settle_config(folder: RunFolder, settings: Raw, *, resume: bool, source: str) -> Config:
     """A resumed run keeps its settings; only the number of generations may change."""
+    settings = tidy(settings, Config, source=source)
     if not (resume and folder.has_config()):
         return build_config(settings, source=source)
     old = settings_of(folder.read_config())
@@ -44,6 +46,20 @@ def settle_config(folder: RunFolder, settings: Raw, *, resume: bool, source: str
             "Leave them as they were, or choose another --out."
         )
     return config
+
+
+def matches_left(config: Config, folder: RunFolder) -> int:
+    """An estimate, for a progress bar."""
+    checkpoint = folder.read_checkpoint() if folder.has_config() else None
+    generations = config.generations - (len(checkpoint.history) if checkpoint else 0)
+    evolution = config.evolution
+    each = {"credit": config.credit.candidates, "online": config.online.agents}.get(
+        config.method, evolution.offspring + evolution.parents * evolution.replay_parents
+    )
+    if config.method == "coevolution" and evolution.hall_of_fame:
+        each *= 3
+    closing = config.final.play_off_matches + config.final.score_matches + SAMPLE_MINUTES
+    return each * generations + closing
 
 
 def train(
@@ -80,7 +96,9 @@ def train(
         summary = folder.read_summary()
         if not (summary and summary.generations == config.generations and folder.champion.exists()):
             summary = _crown_champion(config, strategy, pool, checkpoint, folder)
-        _write_report(folder)
+        from pybridge.analysis.report import write_report  # slow to import
+
+        write_report([folder.read_run()], folder.report)
         return summary
 
 
@@ -90,7 +108,9 @@ def _play_generation(
     entries = strategy.ask(checkpoint.state, index, np.random.default_rng([config.seed, index + 1]))
     seeds = match_seeds(Purpose.TRAINING, len(entries), config.seed, index)
     matches = [
-        Match(agent, rival or config.opponent.stock(index), seeds[0] if config.shared_seeds else seed)
+        Match(
+            agent, rival or config.opponent.stock(index), seeds[0] if config.shared_seeds else seed
+        )
         for (agent, rival), seed in zip(entries, seeds, strict=True)
     ]
     results = pool.play(config.duel, matches, strategy.detail)
@@ -133,7 +153,3 @@ def _described(champion: Agent, config: Config) -> Agent:
         about=f"Method {config.method}, seed {config.seed}, {config.generations} generations on the "
         f"{config.arena}: {duel.mode}, {duel.weapon}, skill {opponent.skill}.",
     )
-
-
-def _write_report(folder: RunFolder) -> None:
-    pass

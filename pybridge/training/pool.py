@@ -19,7 +19,7 @@ from pybridge.training.jobs import ATTEMPTS, Job, plan_jobs, play_job
 
 Finished = tuple[Job, list[Result]]
 # On the engine, larger batches outgrow the cache. The mock only gains from them.
-BATCH = {"engine": 32, "mock": 256}
+BATCH = {"engine": 32, "mock": 256, "live": 1}
 
 
 class Pool(ABC):
@@ -147,6 +147,8 @@ class ProcessPool(Pool):
 
 def open_pool(spec: ArenaSpec, *, workers: int | None = None, scheduler: str | None = None) -> Pool:
     """One worker per core, unless told otherwise."""
+    if spec.name == "live":
+        return InlinePool(spec)
     if scheduler:
         from pybridge.training.cluster import ClusterPool
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from pybridge.analysis.runs import Generation, Run, Sample, Summary
 from pybridge.agent.file import load_agent
+from pybridge.analysis.runs import Generation, Run, Sample, Summary
 from pybridge.errors import PybridgeError
 from pybridge.files import (
     MEGABYTE,
@@ -127,7 +127,11 @@ class RunFolder:
 
     def read_run(self) -> Run:
         """A finished run, whole."""
-        config, summary, checkpoint = self.read_config(), self.read_summary(), self.read_checkpoint()
+        config, summary, checkpoint = (
+            self.read_config(),
+            self.read_summary(),
+            self.read_checkpoint(),
+        )
         if not (summary and checkpoint and summary.generations == config.generations):
             raise PybridgeError(
                 f"The run in {self.path} has not finished. Continue it with "

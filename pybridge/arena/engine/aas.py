@@ -35,7 +35,9 @@ class _Areas:
         free = [
             (i, j)
             for i, j in cells
-            if all(c.gap_to(*self.box((i, j)).mean(0)[:2]) > PLAYER_HALF_WIDTH for c in room.columns)
+            if all(
+                c.gap_to(*self.box((i, j)).mean(0)[:2]) > PLAYER_HALF_WIDTH for c in room.columns
+            )
         ]
         self.numbers = {cell: number for number, cell in enumerate(free, start=1)}
 

@@ -13,12 +13,16 @@ from pybridge.arena.types import Duel, Observation, Side, Stock
 from pybridge.errors import ArenaError, PybridgeError
 
 MAX_SERVERS = 8
+# The engine reads "20e3" as 20 for a frame's length, and as 20000 for its sleep between frames.
+FULL_SPEED: Cvars = {"fixedtime": 50, "sv_fps": "20e3"}
 
 
 class _Server:
     def __init__(self, engine: Engine) -> None:
         self.process = EngineProcess()
-        self.bridge = Bridge(self.process.endpoint, alive=self.process.alive, timeout=engine.timeout)
+        self.bridge = Bridge(
+            self.process.endpoint, alive=self.process.alive, timeout=engine.timeout
+        )
 
     def close(self) -> None:
         self.bridge.close()
@@ -39,8 +43,7 @@ class EngineArena:
     ) -> None:
         self._engine = engine or Engine()
         self._shortcuts = shortcuts and not real_time
-        # The engine reads "20e3" as 20 for a frame's length and as 20000 for its sleep.
-        pace = {"fixedtime": 50, "sv_fps": "20" if real_time else "20e3"}
+        pace = {**FULL_SPEED, "sv_fps": 20} if real_time else FULL_SPEED
         self._cvars = {"pb_driver": "batch", "sv_maxclients": 2, **pace, **(cvars or {})}
         self._servers: OrderedDict[Hashable, _Server] = OrderedDict()  # the one in use is last
 

@@ -11,7 +11,7 @@ from pybridge.arena.engine.aas import build_aas
 from pybridge.arena.engine.bsp import build_bsp
 from pybridge.arena.engine.install import Engine, apt_install, open_pack
 from pybridge.arena.room import Room
-from pybridge.arena.types import ROOM_MAP
+from pybridge.arena.types import ROOM_MAP, is_pack
 from pybridge.errors import PybridgeError
 from pybridge.files import MEGABYTE
 from pybridge.schema import suggest
@@ -32,10 +32,6 @@ class MapFiles:
         return {f"maps/{self.name}.bsp": self.bsp, f"maps/{self.name}.aas": self.aas}
 
 
-def is_pack(map_name: str) -> bool:
-    return map_name.lower().endswith(".pk3")
-
-
 @lru_cache(maxsize=2)
 def load_map(engine: Engine, name: str, room: Room) -> MapFiles:
     """`name` is "room", an installed map, or the path of a .pk3 that holds one map."""
@@ -43,7 +39,9 @@ def load_map(engine: Engine, name: str, room: Room) -> MapFiles:
         bsp = build_bsp(room)
         return MapFiles(ROOM_NAME, bsp, build_aas(room, bsp))
     entries = _map_entries([Path(name)] if is_pack(name) else engine.all_packs())
-    playable = sorted(found for found, kind in entries if kind == "bsp" and (found, "aas") in entries)
+    playable = sorted(
+        found for found, kind in entries if kind == "bsp" and (found, "aas") in entries
+    )
     if is_pack(name) and len(playable) != 1:
         raise PybridgeError(
             f"{name} must hold exactly one map with bot navigation (maps/NAME.bsp and "

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,11 +20,17 @@ Cvars = Mapping[str, object]
 
 # The engine's defaults listen on every address and report to public servers.
 OFFLINE: Cvars = {"net_enabled": 0, "cl_motd": 0} | {f"sv_master{n}": "" for n in range(1, 6)}
-ENDLESS_DUEL: Cvars = {"g_gametype": 0, "fraglimit": 0, "timelimit": 0, "bot_nochat": 1, "g_log": ""}
+ENDLESS_DUEL: Cvars = {
+    "g_gametype": 0,
+    "fraglimit": 0,
+    "timelimit": 0,
+    "bot_nochat": 1,
+    "g_log": "",
+}
 
 
 class EngineProcess:
-    """Lay the folder out, then `start`. The engine is given relative paths only, because its
+    """Lay the folder out, then run. The engine is given relative paths only, because its
     command line and its sockets cannot take every path that a user's folder may have."""
 
     def __init__(self) -> None:
@@ -51,7 +58,7 @@ class EngineProcess:
     def lay_out_server(self, engine: Engine, game_map: MapFiles) -> None:
         for name in MODULE_NAMES:
             self.link(f"{MOD}/{name}", find_bridge_module())
-        self.link("stock.so", engine.find_game_module())
+        self.link(f"{MOD}/stock.so", engine.find_game_module())
         for pack in engine.find_bot_packs():
             self.link(f"{BASE}/{pack.name}", pack)
         self.write(f"{BASE}/default.cfg", b"// The engine needs this file.\n")
@@ -59,31 +66,37 @@ class EngineProcess:
             self.write(f"{MOD}/{name}", content)
 
     def start_server(self, engine: Engine, cvars: Cvars, commands: Sequence[str]) -> None:
-        module = {"pb_stock": "./stock.so", "pb_endpoint": f"ipc://{SOCKET}", "vm_game": 0}
-        server = {"dedicated": 1, "sv_pure": 0, "pb_controller": os.getpid()}
-        self.start(engine.find_server(), {**module, **server, **ENDLESS_DUEL, **cvars}, commands)
+        module = {"pb_endpoint": f"ipc://{SOCKET}", "vm_game": 0}
+        server = {"dedicated": 1, "sv_pure": 0, "pb_owner": os.getpid()}
+        settings = {**module, **server, **ENDLESS_DUEL, **cvars}
+        self.run(self.command(engine.find_server(), settings, commands))
 
-    def start(self, program: Path, cvars: Cvars, commands: Sequence[str]) -> None:
+    def command(self, program: Path, cvars: Cvars, commands: Sequence[str]) -> list[str]:
+        """The command line to run in the folder."""
         folders = {"fs_basepath": ".", "fs_homepath": ".", "com_basegame": BASE, "fs_game": MOD}
         # The command line takes only 32 commands, so all that can wait goes into a script.
         settings = {**folders, **OFFLINE, **cvars}
         early = [name for name in settings if name.startswith(("fs_", "com_", "net_", "dedicated"))]
-        script = "".join(f'set {name} "{settings[name]}"\n' for name in settings if name not in early)
+        script = "".join(
+            f'set {name} "{settings[name]}"\n' for name in settings if name not in early
+        )
         self.write(f"{MOD}/autoexec.cfg", script.encode())
         arguments = [word for name in early for word in ("+set", name, str(settings[name]))]
         arguments += [word for command in commands for word in f"+{command}".split()]
+        return [str(program), *arguments]
+
+    def run(self, command: Sequence[str]) -> None:
         try:
             self._process = subprocess.Popen(
-                [program, *arguments],
+                command,
                 cwd=self.folder,
-                env=os.environ | {"HOME": str(self.folder)},
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=subprocess.STDOUT,
                 process_group=0,  # Ctrl-C is for the caller, who then ends the whole group
             )
         except OSError as error:
-            raise PybridgeError(f"Cannot run {program}: {error.strerror}.") from None
+            raise PybridgeError(f"Cannot run {command[0]}: {error.strerror}.") from None
 
     def alive(self) -> bool:
         # Asks without reaping, so that the group's number stays ours until `close`.
@@ -100,6 +113,14 @@ class EngineProcess:
     def last_lines(self) -> str:
         lines = [line for line in self.log().splitlines() if line.strip()]
         return "The engine's last lines:\n" + "\n".join(f"  {line}" for line in lines[-12:])
+
+    def stop(self) -> None:
+        """Asks the engine to quit, so that it finishes its files."""
+        if self._process and self.alive():
+            os.kill(self._process.pid, signal.SIGTERM)
+            deadline = time.monotonic() + 3
+            while self.alive() and time.monotonic() < deadline:
+                time.sleep(0.02)
 
     def remove_folder(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The link to a real-time server that someone else runs, and the arena on it."""

@@ -1,0 +1,32 @@
+"""The names that settings and options choose from. Imports nothing, so that --help stays quick."""
+
+from typing import Literal
+
+ArenaName = Literal["engine", "mock", "live"]
+Mode = Literal["deathmatch", "sparring"]
+# In the order of the game's weapon numbers.
+Weapon = Literal[
+    "gauntlet",
+    "machinegun",
+    "shotgun",
+    "grenade",
+    "rocket",
+    "lightning",
+    "railgun",
+    "plasma",
+    "bfg",
+]
+Method = Literal["credit", "paper", "coevolution", "imitation", "online", "custom"]
+StudyName = Literal[
+    "table3",
+    "weights",
+    "coevolution",
+    "imitation",
+    "pruning",
+    "ladder",
+    "online",
+    "targets",
+    "ingredients",
+    "maps",
+]
+DEFAULT_ENDPOINT = "tcp://127.0.0.1:27970"

@@ -1,0 +1,89 @@
+"""A pool on Dask workers. Each runs its own engines, so only agents and results travel."""
+
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from pybridge.arena.factory import ArenaSpec
+from pybridge.arena.types import Arena
+from pybridge.errors import ArenaError, PybridgeError
+from pybridge.results import Result
+from pybridge.training.jobs import Job, play_job
+from pybridge.training.pool import Finished, Pool
+
+PATIENCE_SECONDS = 30
+
+# On a worker: the arena of each pool and thread, kept between jobs so that servers stay warm.
+_arenas: dict[tuple[str, int], Arena] = {}
+
+
+def _play(pool: str, spec: ArenaSpec, job: Job) -> list[Result]:
+    key = pool, threading.get_ident()
+    if key not in _arenas:
+        _arenas[key] = spec.open()
+    return play_job(_arenas[key], job)
+
+
+def _close_arenas(pool: str) -> None:
+    for key in [key for key in _arenas if key[0] == pool]:
+        _arenas.pop(key).close()
+
+
+class ClusterPool(Pool):
+    def __init__(self, spec: ArenaSpec, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise PybridgeError(
+                '--scheduler needs Dask. In the pybridge folder, run `pip install ".[cluster]"`.'
+            ) from None
+        self._dask: Any = distributed
+        try:
+            self._client = self._dask.Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise PybridgeError(
+                f"Cannot reach a Dask scheduler at {address}: {error}. "
+                "Start one with `dask scheduler`, and check the address and the TLS settings."
+            ) from None
+        self._name = uuid.uuid4().hex
+        super().__init__(spec, workers=1)
+        self._await_workers()
+
+    def _await_workers(self) -> None:
+        if not (threads := self._client.nthreads()):
+            try:
+                self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+            except TimeoutError:
+                raise ArenaError(
+                    "The Dask scheduler has no workers. Start some with `dask worker ADDRESS`."
+                ) from None
+            threads = self._client.nthreads()
+        self.workers = sum(threads.values())
+
+    def _run(self, jobs: list[Job]) -> Iterator[Finished]:
+        # Dask plays a lost worker's jobs elsewhere, and a match does not depend on where.
+        pending = {
+            self._client.submit(partial(_play, self._name, self.spec, job), pure=False): job
+            for job in jobs
+        }
+        try:
+            while pending:
+                self._await_workers()
+                with suppress(TimeoutError):
+                    done, _ = self._dask.wait(
+                        list(pending), timeout=5, return_when="FIRST_COMPLETED"
+                    )
+                    for future in done:
+                        results = future.result(timeout=5)
+                        yield pending.pop(future), results
+        except (OSError, self._dask.KilledWorker, self._dask.CancelledError) as error:
+            raise ArenaError(f"The Dask cluster failed: {error}") from None
+
+    def close(self) -> None:
+        with suppress(OSError):
+            if self._client.status == "running":
+                self._client.run(_close_arenas, self._name, on_error="ignore")
+        self._client.close()

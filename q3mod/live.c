@@ -1,0 +1,203 @@
+/* The live driver. A frame message leaves after every 100 ms of play, and its answer is looked for
+ * before each frame. Nothing here blocks: an agent without an answer stands still. */
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "damage.h"
+#include "driver.h"
+#include "link.h"
+#include "observe.h"
+#include "request.h"
+#include "roster.h"
+
+enum { MESSAGES_PER_FRAME = 16, FILL_TICKS = 10, RECONNECT_TICKS = 30 };
+/* While a map loads, the engine runs this much of the game before it brings its clients back. */
+enum { LOADING_MSEC = 400 };
+
+static struct {
+    pb_link_t link;
+    pb_drive_t drive; /* the last valid answer */
+    int tick, next_decision_time;
+    int asked[Q3_MAX_CLIENTS], asked_count; /* the agents in the last frame message, in order */
+    int frames_waited, silent_ticks;
+    bool answered, on_time;
+    long decisions, decisions_on_time;
+    double slowest_msec; /* the most that this module has added to a frame */
+} live;
+
+static double now_msec(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+/* The shotgun while it has shells, as in training. After it, weapons that hit where they point. */
+static int choose_weapon(int client) {
+    static const int PREFERRED[] = {3, 6, 8, 2, 7, 5, 9, 4};
+    const q3_player_t *player = pb_player(client);
+    if (pb_rules.weapon) return pb_rules.weapon;
+    for (size_t i = 0; i < sizeof PREFERRED / sizeof *PREFERRED; i++)
+        if (player->stats[pb_game.weapons_stat] >> PREFERRED[i] & 1 && player->ammo[PREFERRED[i]])
+            return PREFERRED[i];
+    return Q3_WEAPON_GAUNTLET;
+}
+
+static void obey(const pb_drive_t *drive) {
+    live.drive = *drive;
+    live.silent_ticks = 0;
+    if (drive->tick == live.tick && !live.answered && drive->command_count == (size_t)live.asked_count) {
+        live.answered = true;
+        live.on_time = live.frames_waited == 0;
+        live.decisions += live.asked_count;
+        live.decisions_on_time += live.on_time * live.asked_count;
+        for (int i = 0; i < live.asked_count; i++)
+            pb_seat_command(&pb_roster[live.asked[i]].seat, &drive->commands[i]);
+    }
+    for (size_t i = 0; i < drive->leave_count; i++) pb_roster_remove(drive->leave[i]);
+    for (size_t i = 0; i < drive->join_count; i++) pb_roster_add(drive->join[i]);
+}
+
+static void read_answers(void) {
+    pb_message_t *message;
+    for (int i = 0; i < MESSAGES_PER_FRAME && (message = pb_link_receive(&live.link, 0)); i++) {
+        pb_drive_t drive;
+        if (pb_message_is(message, "drive")) pb_request_drive(message, &drive);
+        else message->bad_key = "type";
+        if (message->bad_key) pb_print("dropped a message with a bad \"%s\"", message->bad_key);
+        else obey(&drive);
+    }
+    live.frames_waited++;
+}
+
+/* Packs the group of one kind of player. Returns their number, and their clients in `clients`. */
+static int pack_group(msgpack_packer *packer, pb_kind_t kind, pb_sensor_t sensor, int *clients) {
+    static uint8_t cells[Q3_MAX_CLIENTS * PB_MAX_GRID_SIZE * PB_MAX_GRID_SIZE];
+    pb_state_t states[Q3_MAX_CLIENTS];
+    int count = 0, grid_bytes = sensor.size * sensor.size;
+    for (int client = 0; client < pb_game.max_clients; client++) {
+        if (pb_roster[client].kind != kind || (kind == PB_PERSON && !live.drive.watch_people)) continue;
+        pb_roster[client].seat.sensor = sensor;
+        pb_observe(&pb_roster[client].seat, &states[count], cells + count * grid_bytes);
+        clients[count++] = client;
+    }
+    msgpack_pack_map(packer, 4);
+    pb_pack_number(packer, "size", sensor.size);
+    pb_pack_text(packer, "names");
+    msgpack_pack_array(packer, (size_t)count);
+    for (int i = 0; i < count; i++) pb_pack_text(packer, pb_roster[clients[i]].name);
+    pb_pack_text(packer, "states");
+    pb_pack_bytes(packer, states, (size_t)count * sizeof *states);
+    pb_pack_text(packer, "grids");
+    pb_pack_bytes(packer, cells, (size_t)(count * grid_bytes));
+    return count;
+}
+
+static void ask(void) {
+    int people[Q3_MAX_CLIENTS];
+    for (int i = 0; !live.answered && i < live.asked_count; i++)
+        pb_seat_command(&pb_roster[live.asked[i]].seat, &(pb_command_t){0});
+    if (++live.tick % FILL_TICKS == 1) pb_roster_fill();
+    /* ZeroMQ gives up for good on a peer that broke its protocol. */
+    if (++live.silent_ticks % RECONNECT_TICKS == 0) pb_link_reconnect(&live.link);
+
+    msgpack_packer *packer = pb_link_compose(&live.link, "frame", 6);
+    pb_pack_number(packer, "protocol", PB_PROTOCOL_VERSION);
+    pb_pack_number(packer, "server", pb_cvar("pb_server_id", "0").integer);
+    pb_pack_number(packer, "tick", live.tick);
+    pb_pack_number(packer, "on_time", live.on_time);
+    pb_pack_text(packer, "agents");
+    live.asked_count = pack_group(packer, PB_AGENT, live.drive.sensor, live.asked);
+    pb_pack_text(packer, "people");
+    pack_group(packer, PB_PERSON, live.drive.people_sensor, people);
+    pb_link_send(&live.link);
+    live.answered = live.on_time = false;
+    live.frames_waited = 0;
+}
+
+static void run_frame(void) {
+    double start = now_msec();
+    pb_exit_if_orphaned();
+    read_answers();
+    for (int client = 0; client < pb_game.max_clients; client++)
+        if (pb_roster[client].kind == PB_AGENT)
+            pb_seat_steer(&pb_roster[client].seat, choose_weapon(client));
+    double spent = now_msec() - start;
+
+    pb_damage_watch(Q3_GAME_RUN_FRAME, pb_game.time);
+
+    start = now_msec();
+    pb_rules_enforce();
+    for (int client = 0; client < pb_game.max_clients; client++)
+        if (pb_roster[client].kind != PB_OTHER) pb_observe_keys(&pb_roster[client].seat);
+    if (pb_game.time >= live.next_decision_time) {
+        live.next_decision_time += PB_DECISION_MSEC;
+        ask();
+    }
+    spent += now_msec() - start;
+    if (spent > live.slowest_msec) live.slowest_msec = spent;
+}
+
+static void print_status(void) {
+    for (int client = 0; client < pb_game.max_clients; client++) {
+        const pb_score_t *score = &pb_scores[client];
+        if (pb_roster[client].kind == PB_AGENT)
+            pb_print("%s dealt %d, took %d, %d frags, %d deaths", pb_roster[client].name,
+                     score->dealt, score->taken, score->frags, score->deaths);
+    }
+    pb_print("controller %s at %s; on this map %ld of %ld decisions on time, slowest frame +%.1f ms",
+             live.silent_ticks < FILL_TICKS && live.drive.tick ? "up" : "not answering",
+             live.link.endpoint, live.decisions_on_time, live.decisions, live.slowest_msec);
+}
+
+static bool console_command(void) {
+    char command[16], name[2 * PB_MAX_NAME];
+    pb_game.engine(Q3_ARGV, (intptr_t)0, command, (intptr_t)sizeof command);
+    pb_game.engine(Q3_ARGV, (intptr_t)1, name, (intptr_t)sizeof name);
+    bool add = strcasecmp(command, "pb_add") == 0;
+    if (strcasecmp(command, "pb_status") == 0) print_status();
+    else if (!add && strcasecmp(command, "pb_remove") != 0) return false;
+    else if (!pb_name_is_safe(name)) pb_print("give a name of 1 to 31 letters, digits, _ and -");
+    else if (add) pb_roster_add(name);
+    else pb_roster_remove(name);
+    return true;
+}
+
+static void start_up(void) {
+    int weapon = pb_cvar("pb_weapon", "0").integer;
+    pb_rules.weapon = weapon >= Q3_WEAPON_GAUNTLET && weapon <= Q3_WEAPON_BFG ? weapon : 0;
+    pb_rules.sparring = pb_cvar("pb_sparring", "0").integer != 0;
+    live.next_decision_time = pb_game.time + LOADING_MSEC;
+    /* A setting keeps its first default, so this tells a new map from a new server. */
+    char id[16];
+    snprintf(id, sizeof id, "%d", (int)((time(NULL) ^ getpid() << 12) & INT_MAX));
+    pb_cvar("pb_server_id", id);
+    pb_link_open(&live.link);
+    pb_print("module ready, looking for its controller at %s", live.link.endpoint);
+}
+
+intptr_t pb_live_main(int command, int arg0, int arg1, int arg2) {
+    switch (command) {
+    case Q3_GAME_INIT: start_up(); break;
+    case Q3_GAME_SHUTDOWN:
+        if (live.tick) print_status();
+        pb_link_close(&live.link);
+        break;
+    case Q3_GAME_RUN_FRAME: run_frame(); return 0;
+    case Q3_GAME_CLIENT_CONNECT: return pb_roster_connect(arg0, arg1, arg2);
+    case Q3_GAME_CLIENT_BEGIN: pb_roster_begin(arg0); return 0;
+    case Q3_GAME_CLIENT_DISCONNECT: pb_roster_disconnect(arg0); return 0;
+    case Q3_GAME_CLIENT_THINK:
+        if (pb_roster[arg0].kind != PB_PERSON) break;
+        /* People move and fire as their commands arrive, between frames. */
+        pb_damage_watch(command, arg0);
+        pb_rules_enforce();
+        pb_observe_keys(&pb_roster[arg0].seat);
+        return 0;
+    case Q3_GAME_CONSOLE_COMMAND:
+        if (console_command()) return true;
+        break;
+    }
+    return pb_game.stock(command, arg0, arg1, arg2);
+}
