@@ -57,7 +57,7 @@ static bool refuse(const pb_message_t *message) {
 static void shake_hands(void) {
     pb_link_open(&hub.link);
     pb_pack_number(pb_link_compose(&hub.link, "hello", 1), "protocol", PB_PROTOCOL_VERSION);
-    pb_link_send(&hub.link);
+    for (; !pb_link_send(&hub.link); usleep(500)) pb_exit_if_orphaned();
 
     pb_message_t *message;
     do {

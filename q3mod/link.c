@@ -37,13 +37,14 @@ void pb_link_reconnect(pb_link_t *link) {
 }
 
 void pb_link_open(pb_link_t *link) {
-    int linger = 0, queue = QUEUE_LENGTH;
+    int linger = 0, only_when_connected = 1, queue = QUEUE_LENGTH;
     int64_t largest = HARD_LIMIT_BYTES;
     strcpy(link->endpoint, pb_cvar("pb_endpoint", "tcp://127.0.0.1:27970").string);
     link->context = zmq_ctx_new();
     link->socket = zmq_socket(link->context, ZMQ_DEALER);
     if (!link->socket) pb_fail("cannot make a socket: %s", zmq_strerror(zmq_errno()));
     zmq_setsockopt(link->socket, ZMQ_LINGER, &linger, sizeof linger);
+    zmq_setsockopt(link->socket, ZMQ_IMMEDIATE, &only_when_connected, sizeof only_when_connected);
     zmq_setsockopt(link->socket, ZMQ_SNDHWM, &queue, sizeof queue);
     zmq_setsockopt(link->socket, ZMQ_RCVHWM, &queue, sizeof queue);
     zmq_setsockopt(link->socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest);

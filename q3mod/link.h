@@ -23,7 +23,7 @@ void pb_link_close(pb_link_t *link);
 /* Starts a message of this type. Pack `fields` more keys and values, then send it. */
 msgpack_packer *pb_link_compose(pb_link_t *link, const char *type, size_t fields);
 
-/* Never blocks. Returns false if the socket cannot take the message. */
+/* Never blocks. Returns false if no controller is there to take the message. */
 bool pb_link_send(pb_link_t *link);
 
 /* The next message, valid until the next call. NULL if none comes in time, or if it is malformed,

@@ -1,5 +1,6 @@
 /* The live driver. A frame message leaves after every 100 ms of play, and its answer is looked for
  * before each frame. Nothing here blocks: an agent without an answer stands still. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -12,7 +13,7 @@
 #include "request.h"
 #include "roster.h"
 
-enum { MESSAGES_PER_FRAME = 16, FILL_TICKS = 10, RECONNECT_TICKS = 30 };
+enum { MESSAGES_PER_FRAME = 16, FILL_TICKS = 10, PATIENCE_TICKS = 10, RECONNECT_TICKS = 30 };
 /* While a map loads, the engine runs this much of the game before it brings its clients back. */
 enum { LOADING_MSEC = 400 };
 
@@ -22,9 +23,10 @@ static struct {
     int tick, next_decision_time;
     int asked[Q3_MAX_CLIENTS], asked_count; /* the agents in the last frame message, in order */
     int frames_waited, silent_ticks;
-    bool answered, on_time;
+    bool answered;
     long decisions, decisions_on_time;
     double slowest_msec; /* the most that this module has added to a frame */
+    double last_frame_at, longest_gap_msec;
 } live;
 
 static double now_msec(void) {
@@ -44,17 +46,20 @@ static int choose_weapon(int client) {
     return Q3_WEAPON_GAUNTLET;
 }
 
+static bool controller_is_up(void) { return live.drive.tick && live.silent_ticks < PATIENCE_TICKS; }
+
 static void obey(const pb_drive_t *drive) {
+    bool current = drive->tick == live.tick && !live.answered &&
+                   drive->command_count == (size_t)live.asked_count;
+    /* Frames that a running controller skips count as late too. */
+    int ticks = controller_is_up() && drive->tick > live.drive.tick ? drive->tick - live.drive.tick : 1;
+    live.decisions += (long)drive->command_count * ticks;
+    if (current && live.frames_waited == 0) live.decisions_on_time += live.asked_count;
     live.drive = *drive;
     live.silent_ticks = 0;
-    if (drive->tick == live.tick && !live.answered && drive->command_count == (size_t)live.asked_count) {
-        live.answered = true;
-        live.on_time = live.frames_waited == 0;
-        live.decisions += live.asked_count;
-        live.decisions_on_time += live.on_time * live.asked_count;
-        for (int i = 0; i < live.asked_count; i++)
-            pb_seat_command(&pb_roster[live.asked[i]].seat, &drive->commands[i]);
-    }
+    live.answered |= current;
+    for (int i = 0; current && i < live.asked_count; i++)
+        pb_seat_command(&pb_roster[live.asked[i]].seat, &drive->commands[i]);
     for (size_t i = 0; i < drive->leave_count; i++) pb_roster_remove(drive->leave[i]);
     for (size_t i = 0; i < drive->join_count; i++) pb_roster_add(drive->join[i]);
 }
@@ -102,22 +107,25 @@ static void ask(void) {
     /* ZeroMQ gives up for good on a peer that broke its protocol. */
     if (++live.silent_ticks % RECONNECT_TICKS == 0) pb_link_reconnect(&live.link);
 
-    msgpack_packer *packer = pb_link_compose(&live.link, "frame", 6);
+    msgpack_packer *packer = pb_link_compose(&live.link, "frame", 5);
     pb_pack_number(packer, "protocol", PB_PROTOCOL_VERSION);
     pb_pack_number(packer, "server", pb_cvar("pb_server_id", "0").integer);
     pb_pack_number(packer, "tick", live.tick);
-    pb_pack_number(packer, "on_time", live.on_time);
     pb_pack_text(packer, "agents");
     live.asked_count = pack_group(packer, PB_AGENT, live.drive.sensor, live.asked);
     pb_pack_text(packer, "people");
     pack_group(packer, PB_PERSON, live.drive.people_sensor, people);
     pb_link_send(&live.link);
-    live.answered = live.on_time = false;
+    live.answered = false;
     live.frames_waited = 0;
 }
 
 static void run_frame(void) {
     double start = now_msec();
+    /* Loading a map and its bots' characters is the engine's time, not a stall. */
+    if (live.tick > PATIENCE_TICKS)
+        live.longest_gap_msec = fmax(live.longest_gap_msec, start - live.last_frame_at);
+    live.last_frame_at = start;
     pb_exit_if_orphaned();
     read_answers();
     for (int client = 0; client < pb_game.max_clients; client++)
@@ -135,8 +143,7 @@ static void run_frame(void) {
         live.next_decision_time += PB_DECISION_MSEC;
         ask();
     }
-    spent += now_msec() - start;
-    if (spent > live.slowest_msec) live.slowest_msec = spent;
+    live.slowest_msec = fmax(live.slowest_msec, spent + now_msec() - start);
 }
 
 static void print_status(void) {
@@ -146,9 +153,10 @@ static void print_status(void) {
             pb_print("%s dealt %d, took %d, %d frags, %d deaths", pb_roster[client].name,
                      score->dealt, score->taken, score->frags, score->deaths);
     }
-    pb_print("controller %s at %s; on this map %ld of %ld decisions on time, slowest frame +%.1f ms",
-             live.silent_ticks < FILL_TICKS && live.drive.tick ? "up" : "not answering",
-             live.link.endpoint, live.decisions_on_time, live.decisions, live.slowest_msec);
+    pb_print("controller %s at %s", controller_is_up() ? "up" : "not answering", live.link.endpoint);
+    pb_print("on this map: %ld of %ld decisions on time, at most %.1f ms added to a frame, "
+             "at most %.0f ms between frames",
+             live.decisions_on_time, live.decisions, live.slowest_msec, live.longest_gap_msec);
 }
 
 static bool console_command(void) {

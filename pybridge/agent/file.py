@@ -39,7 +39,7 @@ _TO_SYMBOLS = bytes.maketrans(_VALUES, _SYMBOLS)
 Axis = Annotated[int, Meta(ge=-1, le=1)]
 
 
-class _Grid(Settings):
+class _Grid(Settings, frozen=True):
     size: Annotated[int, Meta(ge=3, le=MAX_GRID_SIZE)]
     width: GridWidth
     sigma: Sigma
@@ -48,23 +48,27 @@ class _Grid(Settings):
         check_grid_size(self.size, "size")
 
 
-class _Rule(Settings):
+class _Rule(Settings, frozen=True):
     forward: Axis
     right: Axis
     turn: Annotated[float, Meta(ge=-180, le=180)]
     attack: Annotated[int, Meta(ge=0, le=1)] | bool
-    senses: dict[Sense, Annotated[float, Meta(ge=-MAX_SENSE, le=MAX_SENSE)]] = {}
+    senses: dict[Sense, Annotated[float, Meta(ge=-MAX_SENSE, le=MAX_SENSE)]] = msgspec.field(
+        default_factory=dict
+    )
     grid: tuple[str, ...] = ()
 
 
-class _AgentFile(Settings, kw_only=True):
+class _AgentFile(Settings, frozen=True, kw_only=True):
     format: Literal["pybridge_agent"]
     version: int
     agent_class: AgentClass = msgspec.field(name="class")
     about: str = ""
     grid: _Grid | None = None
     pitch: bool = False
-    senses: dict[Sense, Annotated[float, Meta(ge=1e-3, le=1e6)]] = {}
+    senses: dict[Sense, Annotated[float, Meta(ge=1e-3, le=1e6)]] = msgspec.field(
+        default_factory=dict
+    )
     rules: Annotated[list[_Rule], Meta(min_length=1, max_length=MAX_RULES)]
 
     def __post_init__(self) -> None:

@@ -58,7 +58,7 @@ def _weights(situations: Situations) -> Weights:
     ).max(initial=1)
     dtype, bits = (np.float64, 52) if situations.scales else (np.float32, 23)
     weights = np.column_stack([for_cells, for_senses / SENSE_STEPS, -lengths / 2])
-    return np.rint(weights * 2.0 ** (bits - np.ceil(np.log2(greatest_sum)))).astype(dtype)
+    return np.asarray(np.rint(weights * 2.0 ** (bits - np.ceil(np.log2(greatest_sum)))), dtype)
 
 
 def layout(agent: Agent) -> Hashable:

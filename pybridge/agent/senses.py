@@ -49,7 +49,7 @@ def check_grid_size(size: int, name: str) -> None:
         raise ValueError(f"{name} must be odd, so that the agent has the middle cell; got {size}")
 
 
-class Sensor(Settings):
+class Sensor(Settings, frozen=True):
     """What the arena measures for a player. Size 0 means no grid."""
 
     size: Annotated[int, Meta(ge=0, le=MAX_GRID_SIZE)] = 15

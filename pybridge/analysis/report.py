@@ -15,7 +15,6 @@ from pybridge.agent.file import grid_rows, rule_fields
 from pybridge.agent.senses import SENSES
 from pybridge.analysis import plots
 from pybridge.analysis.runs import Run
-from pybridge.analysis.usage import count_usage
 from pybridge.arena.types import ROOM_MAP
 from pybridge.files import write_atomically
 from pybridge.results import SENSED, TAKEN
@@ -42,7 +41,7 @@ def group_repeats(runs: Sequence[Run]) -> dict[str, list[Run]]:
 
 def _details(run: Run) -> dict[str, Any]:
     agent, sample = run.champion, run.sample
-    usage = count_usage(sample.rules, len(agent))
+    usage = run.usage()
     main = [rule for rule in usage.ranking()[:MAIN_RULES].tolist() if usage.usage[rule]]
     fired = sample.rules[0, :REPLAY_DECISIONS].tolist()
     states = sample.states[0, : len(fired)]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pybridge.agent.rules import Agent
 from pybridge.agent.senses import Cells, Floats
 from pybridge.analysis.interval import Interval
+from pybridge.analysis.usage import RuleUsage, count_usage
 from pybridge.arena.types import Duel
 from pybridge.results import Result
 
@@ -56,3 +57,6 @@ class Run:
     champion: Agent
     summary: Summary
     sample: Sample
+
+    def usage(self) -> RuleUsage:
+        return count_usage(self.sample.rules, len(self.champion))

@@ -24,8 +24,9 @@ def checked_commands(commands: Any, shape: tuple[int, ...]) -> Floats:
             f"Commands must be finite (forward, right, turn, attack) values of shape {shape}; "
             f"got shape {array.shape}."
         )
-    checked = array.clip(LEAST_COMMAND, GREATEST_COMMAND)
-    return np.rint(checked, out=checked, where=np.arange(COMMAND_SIZE) != TURN)
+    checked: Floats = array.clip(LEAST_COMMAND, GREATEST_COMMAND)
+    np.rint(checked, out=checked, where=np.arange(COMMAND_SIZE) != TURN)
+    return checked
 
 
 class _RuleDecider:

@@ -15,7 +15,7 @@ NARROWEST_PASSAGE = 64
 SPAWN_COUNT = 8
 
 
-class Column(Settings):
+class Column(Settings, frozen=True):
     x: int = 0
     y: int = 0
     size: Annotated[int, Meta(ge=16)] = 192
@@ -24,7 +24,7 @@ class Column(Settings):
         return max(abs(x - self.x), abs(y - self.y)) - self.size / 2
 
 
-class Room(Settings):
+class Room(Settings, frozen=True):
     """A square room about the origin, with square columns from floor to ceiling."""
 
     size: Annotated[int, Meta(ge=384, le=4096)] = 1024

@@ -24,7 +24,7 @@ def is_pack(map_name: str) -> bool:
     return map_name.lower().endswith(".pk3")
 
 
-class Duel(Settings):
+class Duel(Settings, frozen=True):
     """The rules and the place of a match."""
 
     mode: Mode = "deathmatch"
@@ -38,7 +38,7 @@ class Duel(Settings):
         return self.seconds * DECISIONS_PER_SECOND
 
 
-class Stock(Settings):
+class Stock(Settings, frozen=True):
     """One of the game's own bots. With a sensor, its grids can be recorded."""
 
     bot: str = "Sarge"

@@ -78,7 +78,6 @@ class Frame(Message):
     protocol: int
     server: int
     tick: int
-    on_time: int
     agents: Group
     people: Group
 
@@ -103,7 +102,7 @@ def check_protocol(version: int) -> None:
     if version != PROTOCOL_VERSION:
         raise PybridgeError(
             f"The game module speaks protocol {version}, and this package speaks "
-            f"{PROTOCOL_VERSION}. Reinstall pybridge, and on a server repeat `pybridge mod install`."
+            f"{PROTOCOL_VERSION}. Reinstall pybridge; on a server, repeat `pybridge mod install`."
         )
 
 

@@ -48,8 +48,9 @@ def analyze(agent: str, minutes: int, **given: Any) -> None:
         return
     click.echo(
         f"{minutes} minutes against {output.name_of(stock, '')} ({output.terms_of(duel, pool)})\n"
-        f"{(usage.usage > 0).sum()} of {len(rules)} rules fired. Reflexivity {usage.reflexivity:.0%}, "
-        f"transitivity {usage.transitivity:.0%}, sigma {usage.sigma:.3f}, "
+        f"{(usage.usage > 0).sum()} of {len(rules)} rules fired. "
+        f"Reflexivity {usage.reflexivity:.0%}, transitivity {usage.transitivity:.0%}, "
+        f"sigma {usage.sigma:.3f}, "
         f"standard deviation {usage.deviation:.3f}.\n"
     )
     keys = ["forward", "right", "turn", "attack"]

@@ -25,10 +25,7 @@ endpoint_option = click.option(
 )
 @endpoint_option
 @options.keys_option
-@options.json_option
-def serve(
-    agent: str, names: tuple[str, ...], endpoint: str, keys: Path | None, as_json: bool
-) -> None:
+def serve(agent: str, names: tuple[str, ...], endpoint: str, keys: Path | None) -> None:
     """Drive bots with AGENT on a server that has the mod, until Ctrl-C.
 
     Either may start first. A changed agent file is picked up.
@@ -38,21 +35,15 @@ def serve(
     from pybridge.live.controller import AgentFile, Controller
 
     file, address = AgentFile(agent), Address(endpoint, keys)
-    with closing(LiveLink(address)) as link:
-        controller = Controller(link, file.agent, names)
-        click.echo(f"Listening at {address.endpoint}.", err=True)
-        with suppress(KeyboardInterrupt):
-            while True:
-                controller.answer_frames(0.5)
-                if file.reload():
-                    controller.use(file.agent)
-    count = controller.punctuality
-    if as_json:
-        output.print_json(count)
-    else:
-        click.echo(
-            f"{count.on_time} of {count.decisions} decisions were applied by the next frame."
-        )
+    with closing(LiveLink(address)) as link, suppress(KeyboardInterrupt):
+        controller, servers = Controller(link, file.agent, names), set[int]()
+        click.echo(f"Listening at {address.endpoint}.")
+        while True:
+            for server in {frame.server for frame in controller.answer_frames(0.5)} - servers:
+                servers.add(server)
+                click.echo("A server has connected.")
+            if file.reload():
+                controller.use(file.agent)
 
 
 @click.group()

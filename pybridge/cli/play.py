@@ -101,7 +101,8 @@ def run_game(
         return
     click.echo(
         "   ".join(
-            f"{name.capitalize()}: {s.frags} frags, {s.deaths} deaths, dealt {s.dealt}, took {s.taken}."
+            f"{name.capitalize()}: {s.frags} frags, {s.deaths} deaths, "
+            f"dealt {s.dealt}, took {s.taken}."
             for name, s in sides.items()
         )
     )

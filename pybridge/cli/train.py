@@ -55,11 +55,13 @@ def train(
         )
 
     try:
-        with shared.pool(config.arena) as pool:
-            with output.progress(pool, "Training", loop.matches_left(config, folder)):
-                summary = loop.train(
-                    config, folder, pool, resume=resume, on_generation=print_generation
-                )
+        with (
+            shared.pool(config.arena) as pool,
+            output.progress(pool, "Training", loop.matches_left(config, folder)),
+        ):
+            summary = loop.train(
+                config, folder, pool, resume=resume, on_generation=print_generation
+            )
     except KeyboardInterrupt:
         if folder.has_config():
             click.echo(

@@ -8,7 +8,7 @@ from pybridge.agent.senses import Floats
 from pybridge.envs.episodes import METADATA, Arrays, Episodes, first
 
 
-class DuelEnv(gymnasium.Env[Arrays, Floats]):
+class DuelEnv(gymnasium.Env[Any, Any]):
     metadata = dict(METADATA)  # noqa: RUF012
 
     def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:

@@ -28,12 +28,12 @@ from pybridge.schema import Settings
 SNAPSHOT_INTERVAL, SNAPSHOTS = 8, 4
 
 
-class Lattice(Settings, rename={"agent_class": "class"}):
+class Lattice(Settings, frozen=True, rename={"agent_class": "class"}):
     """The situations of the rules. The grid settings apply to the paper class."""
 
     agent_class: AgentClass = "extended"
     grid_size: Annotated[int, Meta(ge=3, le=41)] = 21
-    grid_width: GridWidth = 700.0
+    grid_width: GridWidth = 480.0
 
     def __post_init__(self) -> None:
         check_grid_size(self.grid_size, "grid_size")
@@ -44,9 +44,9 @@ class Lattice(Settings, rename={"agent_class": "class"}):
         return paper_lattice(Sensor(size=self.grid_size, width=self.grid_width))
 
 
-class CreditSettings(Settings):
+class CreditSettings(Settings, frozen=True):
     candidates: Annotated[int, Meta(ge=2, le=2048)] = 60
-    rate: Annotated[float, Meta(gt=0, le=10)] = 0.15
+    rate: Annotated[float, Meta(gt=0, le=10)] = 0.12
     discount: Probability = Learning.discount
     trace_decay: Probability = Learning.trace_decay
     # The ingredients, each of which can be left out to measure what it adds.

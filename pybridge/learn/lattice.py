@@ -14,7 +14,9 @@ def _both_sides(*angles: float) -> list[float]:
     return sorted({sign * angle + 0.0 for angle in angles for sign in (-1, 1)})
 
 
-_FINE = _both_sides(0, 1.5, 3, 4.5, 6, 8, 10, 12, 14, 17, 20, 24, 28, 33, 39, 46, 54, 64, 76, 90, 110, 135, 165)  # fmt: skip
+_FINE = _both_sides(
+    0, 1.5, 3, 4.5, 6, 8, 10, 12, 14, 17, 20, 24, 28, 33, 39, 46, 54, 64, 76, 90, 110, 135, 165
+)  # fmt: skip
 _COARSE = _both_sides(0, 10, 22, 40, 70, 140)
 _DISTANCES = [45, 85, 140, 230, 380, 600]
 _SIDEWAYS = [-220, 0, 220]

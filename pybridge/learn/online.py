@@ -16,7 +16,7 @@ from pybridge.results import ALIVE, DEALT, NO_RULE, SENSED, TAKEN, Decider, Lear
 from pybridge.schema import Settings
 
 
-class OnlineSettings(Settings):
+class OnlineSettings(Settings, frozen=True):
     start: str = ""  # an agent to begin with; else one that only aims
     agents: Annotated[int, Meta(ge=1, le=64)] = 1
     interval: Annotated[int, Meta(ge=1, le=600)] = 10  # seconds between changes

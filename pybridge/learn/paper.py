@@ -27,7 +27,7 @@ Weight = Annotated[float, Meta(ge=0, le=1000)]
 Count = Annotated[int, Meta(ge=1, le=10_000)]
 
 
-class Evolution(Settings):
+class Evolution(Settings, frozen=True):
     """The defaults are those of Tables I and II."""
 
     parents: Count = 10

@@ -33,7 +33,7 @@ Angle = Annotated[float, Meta(ge=0, le=180)]
 NEIGHBOURS = np.array([(r, c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c])
 
 
-class RuleList(Settings):
+class RuleList(Settings, frozen=True):
     """The shape of an evolved agent."""
 
     grid_size: Annotated[int, Meta(ge=3, le=MAX_GRID_SIZE)] = 15

@@ -63,7 +63,7 @@ class RuleCredit:
         self._every = np.arange(self.rules)
         aiming = self.traits["visible"] * self.traits["ready"] > 0
         self._spread = np.where(aiming, AIMING_SPREAD, TURNING_SPREAD)
-        # A sidestep carries the gun along before it fires, so it comes with a turn that allows for it.
+        # A sidestep carries the gun along before it fires, so its turn allows for that.
         drift = np.degrees(np.arctan2(SIDESTEP_DRIFT, self.traits["distance"])) * aiming
         self._leads = drift[:, None] * MOVES[:, 1] / np.maximum(np.hypot(*MOVES.T), 1)
         self._families = families_of(self.traits) if learning.share else []
@@ -94,7 +94,7 @@ class RuleCredit:
         return _commands(moves, turns, rng.random(shape) < attack_chance)
 
     def _mean_turns(self, odds: Reals, rules: Indices, moves: Indices) -> Reals:
-        return odds[rules, MEAN_TURN] + self._leads[rules, moves]
+        return np.asarray(odds[rules, MEAN_TURN] + self._leads[rules, moves])
 
     def advantages(self, state: State, fired: Indices, net: Reals) -> Reals:
         """How much better than expected things went after each decision (matches, decisions)."""

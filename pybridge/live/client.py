@@ -68,6 +68,13 @@ def lay_out_client(process: EngineProcess, client: Client, game_map: MapFiles) -
 
 def client_cvars(extra: Cvars) -> Cvars:
     native = {"vm_cgame": 0, "vm_ui": 0, "sv_pure": 0, "com_introplayed": 1}
-    view = {"cl_renderer": "opengl1", "r_mode": -2, "cl_allowdownload": 0, "name": "Player"}
+    view = {
+        "cl_renderer": "opengl1",
+        "r_mode": -2,
+        "r_picmip": 0,
+        "cg_lagometer": 0,
+        "cl_allowdownload": 0,
+        "name": "Player",
+    }
     # The engine tries the next ports if this one is taken.
     return {**native, **view, **LOOPBACK, "net_port": 27990, **extra}

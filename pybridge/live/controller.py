@@ -46,17 +46,9 @@ class AgentFile:
 
 
 @dataclass
-class Punctuality:
-    decisions: int = 0
-    on_time: int = 0
-
-
-@dataclass
 class _Server:
     names: list[str] = field(default_factory=list)
     decider: Decider | None = None
-    answered_tick: int = -1
-    answered_count: int = 0
 
 
 class Controller:
@@ -72,7 +64,6 @@ class Controller:
         self._link, self._names = link, [check_name(name) for name in names]
         self._online, self._people_sensor = online, people_sensor
         self._servers: dict[int, _Server] = {}
-        self.punctuality = Punctuality()
         self._player: Agent | OnlineLearner | None = None
         if agent:
             self.use(agent)
@@ -93,22 +84,14 @@ class Controller:
         frames = self._link.receive(timeout)
         for frame in frames:
             is_new = frame.server not in self._servers
-            if is_new:
-                log.info("A server has connected.")
             server = self._servers.setdefault(frame.server, _Server())
-            if frame.tick == server.answered_tick + 1:
-                self.punctuality.decisions += server.answered_count
-                self.punctuality.on_time += server.answered_count * frame.on_time
-            commands = self._decide(server, frame.agents)
             self._link.answer(
                 frame,
-                commands,
+                self._decide(server, frame.agents),
                 self._player.sensor if self._player else BLIND,
                 people_sensor=self._people_sensor,
                 join=self._names if is_new else (),  # only once: the admin may remove them
             )
-            server.answered_tick = frame.tick
-            server.answered_count = 0 if commands is None else len(commands)
         return frames
 
     def _decide(self, server: _Server, agents: Players) -> Floats | None:

@@ -30,7 +30,7 @@ Raw = Mapping[str, Any]
 MatchCount = Annotated[int, Meta(ge=1, le=100_000)]
 
 
-class Opponent(Settings):
+class Opponent(Settings, frozen=True):
     """The stock bots take turns by generation. The final score is against the first."""
 
     bots: Annotated[tuple[str, ...], Meta(min_length=1, max_length=8)] = ("Sarge",)
@@ -40,12 +40,12 @@ class Opponent(Settings):
         return Stock(bot=self.bots[turn % len(self.bots)], skill=self.skill)
 
 
-class Final(Settings):
+class Final(Settings, frozen=True):
     play_off_matches: MatchCount = 320
     score_matches: MatchCount = 100
 
 
-class Config(Settings):
+class Config(Settings, frozen=True):
     version: int = RUN_VERSION
     method: Method = "credit"
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 1
@@ -73,7 +73,7 @@ class Config(Settings):
 
 _AS_IN_THE_PAPERS = {"duel": {"mode": "sparring"}, "opponent": {"skill": 1}}
 _METHOD_DEFAULTS: dict[Method, Raw] = {
-    "credit": {"opponent": {"bots": ["Sarge", "Major", "Grunt"]}},
+    "credit": {"shared_seeds": True, "opponent": {"bots": ["Sarge", "Major", "Grunt"]}},
     "online": {"generations": 30},
     "paper": _AS_IN_THE_PAPERS,
     "coevolution": {**_AS_IN_THE_PAPERS, "generations": 200},
@@ -97,18 +97,20 @@ def read_settings(path: Path) -> Raw:
         raise PybridgeError(f"{path} is not valid TOML: {error}.") from None
     check_version(path, raw.get("version", RUN_VERSION), newest=RUN_VERSION)
     settings: dict[str, Any] = tidy(raw, Config, source=str(path))
-    # A path in a settings file is relative to that file.
     for table, key in (
         (settings, "recording"),
         (settings.get("online"), "start"),
         (settings.get("duel"), "map"),
     ):
-        value = table.get(key) if isinstance(table, dict) else None
-        if isinstance(value, str) and (
-            is_pack(value) if key == "map" else value not in ("", SHIPPED)
-        ):
-            table[key] = str(path.parent.absolute() / value)
+        if isinstance(table, dict) and _is_path(key, table.get(key)):
+            table[key] = str(path.parent.absolute() / table[key])  # relative to the settings file
     return settings
+
+
+def _is_path(key: str, value: object) -> bool:
+    return isinstance(value, str) and (
+        is_pack(value) if key == "map" else value not in ("", SHIPPED)
+    )
 
 
 def merged(base: Raw, changes: Raw) -> Raw:

@@ -96,9 +96,10 @@ def train(
         summary = folder.read_summary()
         if not (summary and summary.generations == config.generations and folder.champion.exists()):
             summary = _crown_champion(config, strategy, pool, checkpoint, folder)
-        from pybridge.analysis.report import write_report  # slow to import
+        if not folder.report.exists():
+            from pybridge.analysis.report import write_report  # slow to import
 
-        write_report([folder.read_run()], folder.report)
+            write_report([folder.read_run()], folder.report)
         return summary
 
 
@@ -150,6 +151,6 @@ def _described(champion: Agent, config: Config) -> Agent:
     duel, opponent = config.duel, config.opponent
     return replace(
         champion,
-        about=f"Method {config.method}, seed {config.seed}, {config.generations} generations on the "
-        f"{config.arena}: {duel.mode}, {duel.weapon}, skill {opponent.skill}.",
+        about=f"Method {config.method}, seed {config.seed}, {config.generations} generations "
+        f"on the {config.arena}: {duel.mode}, {duel.weapon}, skill {opponent.skill}.",
     )

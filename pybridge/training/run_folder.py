@@ -112,6 +112,7 @@ class RunFolder:
         write_atomically(self._log, text, durable=False)
 
     def write_outcome(self, summary: Summary, sample: Sample) -> None:
+        self.report.unlink(missing_ok=True)  # it tells of an earlier champion
         write_arrays(self._sample, sample._asdict())
         write_atomically(self._summary, msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
 

@@ -26,7 +26,7 @@ class _Areas:
     def __init__(self, room: Room) -> None:
         wall = room.size / 2 - PLAYER_HALF_WIDTH
         reach = [(column, column.size / 2 + PLAYER_HALF_WIDTH) for column in room.columns]
-        self.cuts = [
+        self.cuts: list[list[float]] = [
             sorted({-wall, wall, *(c.x + side * r for c, r in reach for side in (-1, 1))}),
             sorted({-wall, wall, *(c.y + side * r for c, r in reach for side in (-1, 1))}),
             [FLOOR_Z, CEILING_Z],

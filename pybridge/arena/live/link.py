@@ -42,7 +42,6 @@ class Frame:
     peer: bytes
     server: int  # stays the same over map changes
     tick: int  # starts again with each map
-    on_time: bool  # whether the answer to the previous frame was applied at once
     agents: Players
     people: Players
 
@@ -96,7 +95,8 @@ class LiveLink:
 
     def receive(self, timeout: float) -> list[Frame]:
         """The newest frame of each server, as soon as there is one. Older ones are past use."""
-        deadline, newest = time.monotonic() + timeout, {}
+        deadline = time.monotonic() + timeout
+        newest: dict[int, Frame] = {}
         while not newest and self._socket.poll(max(0, round(1e3 * (deadline - time.monotonic())))):
             for _ in range(MAX_BACKLOG):
                 if frame := self._decode(*self._socket.recv_multipart()):
@@ -117,7 +117,7 @@ class LiveLink:
         except (msgspec.DecodeError, ValueError, RecursionError, PybridgeError) as error:
             log.warning("Dropped a message: %r", str(error)[:200])
             return None
-        return Frame(peer, frame.server, frame.tick, bool(frame.on_time), *groups)
+        return Frame(peer, frame.server, frame.tick, *groups)
 
     def answer(
         self,

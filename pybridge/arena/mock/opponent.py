@@ -1,4 +1,4 @@
-"""A scripted stand-in for the stock bot. It roams, closes in, strafes and fires, but never jumps."""
+"""A scripted stand-in for the stock bot. It roams, chases, strafes and fires, but never jumps."""
 
 from typing import NamedTuple
 

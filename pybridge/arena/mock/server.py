@@ -17,7 +17,8 @@ WEAPON_NAMES = {number: name for name, number in WEAPON_NUMBERS.items()}
 
 def serve_mock(endpoint: str, stop: Event) -> None:
     """Connect to a controller and answer it until `stop` is set."""
-    arena, setup = MockArena(), None
+    arena = MockArena()
+    setup: wire.Setup | None = None
     with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
         socket.linger = 0
         socket.connect(endpoint)
@@ -27,8 +28,8 @@ def serve_mock(endpoint: str, stop: Event) -> None:
                 continue
             answer: wire.Message
             match wire.decode_from_controller(socket.recv()):
-                case wire.Setup() as setup:
-                    answer = wire.Ready()
+                case wire.Setup() as given:
+                    setup, answer = given, wire.Ready()
                 case wire.Start() as start if setup:
                     answer = _observe(_reset(arena, setup, start))
                 case wire.Act(commands=raw) if setup:

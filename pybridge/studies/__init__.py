@@ -1,0 +1,20 @@
+"""The studies behind `pybridge experiment`."""
+
+from collections.abc import Callable
+
+from pybridge.choices import StudyName
+from pybridge.studies import evolution, imitation, methods
+from pybridge.studies.lab import Findings, Lab
+
+STUDIES: dict[StudyName, Callable[[Lab], Findings]] = {
+    "table3": evolution.table3,
+    "weights": evolution.weights,
+    "coevolution": evolution.coevolution,
+    "imitation": imitation.imitation,
+    "pruning": evolution.pruning,
+    "ladder": evolution.skills,
+    "online": methods.online,
+    "targets": methods.targets,
+    "ingredients": methods.ingredients,
+    "maps": methods.maps,
+}

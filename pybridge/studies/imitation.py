@@ -1,0 +1,75 @@
+"""The study of the imitation paper."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from pybridge.agent.senses import Floats, Sensor
+from pybridge.analysis import plots
+from pybridge.analysis.likeness import style_distances, style_of
+from pybridge.analysis.runs import Sample
+from pybridge.arena.types import Duel, Player, Stock
+from pybridge.learn.population import RuleList, random_population
+from pybridge.recording import save_recording
+from pybridge.studies.evolution import PAPERS_OPPONENT, outcomes, rule_statistics, table3_runs
+from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, over
+from pybridge.training.evaluation import observe, record_stock
+
+DUEL = Duel(mode="sparring")
+RUNS, GENERATIONS, RANDOM_AGENTS = 20, 20, 5
+
+
+def imitation(lab: Lab) -> Findings:
+    recording = (lab.folder / "role-model.npz").absolute()
+    if not recording.exists():
+        model = Stock(PAPERS_OPPONENT.bot, PAPERS_OPPONENT.skill, Sensor())
+        save_recording(
+            deque(record_stock(lab.pool, DUEL, model, minutes=60, seed=1), 1).pop(), recording
+        )
+    settings = {
+        "method": "imitation",
+        "generations": GENERATIONS,
+        "recording": str(recording),
+        "final": {"play_off_matches": 120, "score_matches": 40},
+    }
+    runs = lab.repeats("imitation", settings, RUNS)
+    yield outcomes("Imitation, against the role model", {"imitation": runs})
+    best = lab.score(DUEL, best_of(runs).champion, PAPERS_OPPONENT).net
+    ahead = sum((run.summary.net.low or 0) > 0 for run in runs)
+    yield Table(
+        "The champions",
+        ["best, on fresh seeds", "intervals above zero"],
+        [[best, f"{ahead} of {len(runs)}"]],
+    )
+    yield rule_statistics({"imitation": runs})
+    yield plots.learning_curves({"imitation": runs})
+    yield plots.cooccurrence_matrices({"imitation": best_of(runs).usage()})
+
+    def states_of(player: Player, seed: int) -> Floats:
+        return Sample.of(
+            observe(lab.pool, DUEL, player, PAPERS_OPPONENT, minutes=20, seed=seed)
+        ).states
+
+    shape, rng = RuleList(), np.random.default_rng(1)
+    untrained = random_population(RANDOM_AGENTS, shape, rng, turn=90, opponent_chance=0.5)
+    yield _likeness(
+        states_of(PAPERS_OPPONENT, seed=2),
+        {
+            "role model, other seeds": [states_of(PAPERS_OPPONENT, seed=3)],
+            "imitated": [run.sample.states for run in runs],
+            "evolved": [run.sample.states for run in table3_runs(lab)],
+            "random": [states_of(agent, seed=4) for agent in untrained.agents(shape)],
+        },
+    )
+
+
+def _likeness(model: Floats, groups: dict[str, Sequence[Floats]]) -> Table:
+    model_style = style_of(model)
+    aspects = [*model_style, "mean"]
+    rows: list[list[Cell]] = []
+    for name, samples in groups.items():
+        distances = [style_distances(style_of(states), model_style) for states in samples]
+        rows.append([name, *(over(each[aspect] for each in distances) for aspect in aspects)])
+    title = "Distance from the role model's style (total variation; 0 is alike)"
+    return Table(title, ["agents", *aspects], rows, dict.fromkeys(aspects, ".2f"))

@@ -1,0 +1,126 @@
+"""The studies of our own methods."""
+
+from collections.abc import Mapping
+
+from pybridge.agent.file import SHIPPED, load_agent
+from pybridge.analysis import plots
+from pybridge.arena.types import Duel, Stock
+from pybridge.studies.evolution import table3_runs
+from pybridge.studies.lab import Cell, Findings, Lab, Table, median_of, over
+from pybridge.training.config import Raw, merged
+
+RUNS = 3
+NEVER_MET = ("Angelyss", "Arachna", "Ayumi", "Beret", "Sergei")
+MAPS = ("oa_dm1", "oa_dm2", "oa_dm4", "aggressor", "wrackdm17")
+
+_SPARRING = {"duel": {"mode": "sparring"}, "final": {"play_off_matches": 120, "score_matches": 200}}
+TARGETS: Mapping[str, Raw] = {
+    "default": {},
+    "sparring-1": merged(_SPARRING, {"generations": 20, "opponent": {"skill": 1}}),
+    "sparring-5": merged(_SPARRING, {"generations": 20}),
+    "paper-class": merged(
+        _SPARRING, {"generations": 72, "lattice": {"class": "paper"}, "credit": {"mirror": False}}
+    ),
+}
+INGREDIENTS: Mapping[str, Raw] = {
+    "whole": {},
+    "no-rule-credit": {"credit": {"rule_credit": False}},
+    "no-aimed-start": {"credit": {"aimed_start": False}},
+    "no-sharing": {"credit": {"share": False}},
+    "no-mirror": {"credit": {"mirror": False}},
+    "no-shared-seeds": {"shared_seeds": False},
+    "one-character": {"opponent": {"bots": ["Sarge"]}},
+}
+
+
+def targets(lab: Lab) -> Findings:
+    groups = {name: lab.repeats(name, settings, RUNS) for name, settings in TARGETS.items()}
+    rows: list[list[Cell]] = []
+    for name, runs in groups.items():
+        run, skill = median_of(runs), runs[0].settings["opponent"]["skill"]
+        score = lab.score(run.duel, run.champion, Stock(skill=skill), 200).net
+        own = ", ".join(f"{each.summary.net.mean:+.0f}" for each in runs)
+        terms = f"{run.duel.mode}, {skill}"
+        rows.append([name, run.champion.agent_class, terms, run.history[-1].matches, own, score])
+    header = ["setup", "class", "mode, skill", "matches", "each run", "median run, fresh seeds"]
+    yield Table("The credit method against Sarge", header, rows)
+
+    run = median_of(groups["default"])
+    scores: list[Cell] = [
+        lab.score(run.duel, run.champion, Stock(bot), 60).net for bot in NEVER_MET
+    ]
+    yield Table(f"{run.name} against characters it never met, at skill 5", [*NEVER_MET], [scores])
+
+    hardest = {"method": "paper", "duel": {"mode": "deathmatch"}, "opponent": {"skill": 5}}
+    paper = lab.repeats("paper-deathmatch-5", hardest, 2)
+    yield plots.learning_curves({"credit": groups["default"], "paper": paper})
+    yield plots.learning_curves({"credit": groups["sparring-1"], "paper": table3_runs(lab)})
+    yield Table(
+        "The paper's method in deathmatch at skill 5",
+        ["run", "matches", "champion"],
+        [[run.name, run.history[-1].matches, run.summary.net] for run in paper],
+    )
+
+
+def ingredients(lab: Lab) -> Findings:
+    short = {"generations": 12, "final": {"play_off_matches": 20, "score_matches": 60}}
+    rows: list[list[Cell]] = []
+    for name, settings in INGREDIENTS.items():
+        runs = lab.repeats(name, merged(short, settings), RUNS)
+        strangers = [lab.score(run.duel, run.champion, Stock(NEVER_MET[0]), 30) for run in runs]
+        rows.append(
+            [name, over(r.summary.net.mean for r in runs), over(s.net.mean for s in strangers)]
+        )
+    title = "Short default runs, each without one ingredient; intervals over runs"
+    yield Table(title, ["setup", "against Sarge", f"against {NEVER_MET[0]}"], rows)
+
+
+def online(lab: Lab) -> Findings:
+    """An agent that has briefly trained against Sarge at skill 1 meets a much harder stranger."""
+    lesson = {
+        "generations": 3,
+        "opponent": {"bots": ["Sarge"], "skill": 1},
+        "final": {"play_off_matches": 1, "score_matches": 20},
+    }
+    novice, stranger = lab.repeats("novice", lesson, 1)[0], Stock(NEVER_MET[0])
+    before = lab.score(novice.duel, novice.champion, stranger, 60)
+    start = str((lab.folder / "runs" / novice.name).absolute())
+    rows: list[list[Cell]] = []
+    for agents in (1, 4):
+        settings = {
+            "method": "online",
+            "online": {"start": start, "agents": agents},
+            "opponent": {"bots": [stranger.bot]},
+            "final": {"score_matches": 20},
+        }
+        for run in lab.repeats(f"online-{agents}", settings, 5):
+            after = lab.score(run.duel, run.champion, stranger, 60)
+            third = max(1, len(run.history) // 3)
+            early, late = (
+                over(row.mean for row in part).mean
+                for part in (run.history[:third], run.history[-third:])
+            )
+            rows.append([run.name, agents, early, late, after.net, after.lead_over(before)])
+    header = ["run", "agents", "in play, first third", "last third", "final list", "gain, paired"]
+    yield Table(f"Online learning against {stranger.bot}; it starts at {before.net}", header, rows)
+
+
+def maps(lab: Lab) -> Findings:
+    agents = load_agent(SHIPPED), median_of(table3_runs(lab)).champion
+    rows: list[list[Cell]] = []
+    for name in MAPS:
+        duel = Duel(map=name)
+        champion = lab.score(duel, agents[0], Stock(), 60)
+        dealt = over(match.dealt for match in champion.matches).mean
+        weakest = Stock(skill=1)
+        rows.append(
+            [
+                name,
+                champion.net,
+                dealt,
+                lab.score(Duel("sparring", map=name), agents[1], weakest, 30).net,
+            ]
+        )
+    header = ["map", "shipped champion", "dealt", "paper champion"]
+    title = "On maps they never saw: ours in deathmatch at skill 5, the paper's as it trained"
+    yield Table(title, header, rows, {"dealt": ".0f"})
