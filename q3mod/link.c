@@ -75,8 +75,14 @@ msgpack_packer *pb_link_compose(pb_link_t *link, const char *type, size_t fields
     return &link->packer;
 }
 
-bool pb_link_send(pb_link_t *link) {
+static bool try_to_send(pb_link_t *link) {
     return zmq_send(link->socket, link->outgoing.data, link->outgoing.size, ZMQ_DONTWAIT) >= 0;
+}
+
+bool pb_link_send(pb_link_t *link) {
+    /* A send that may not wait can miss that its queue has emptied. A poll catches up on that. */
+    zmq_pollitem_t room = {.socket = link->socket, .events = ZMQ_POLLOUT};
+    return try_to_send(link) || (zmq_poll(&room, 1, 0) > 0 && try_to_send(link));
 }
 
 pb_message_t *pb_link_receive(pb_link_t *link, int timeout_msec) {

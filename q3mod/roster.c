@@ -55,7 +55,7 @@ static bool seat_agent(const char *name) {
 
 void pb_roster_add(const char *name) {
     if (seat_agent(name)) rewrite_list(name, true);
-    else pb_print("no free player slot for %s; raise sv_maxclients", name);
+    else pb_print("cannot add %s; if the server is full, raise sv_maxclients", name);
 }
 
 void pb_roster_remove(const char *name) {

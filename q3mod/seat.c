@@ -16,13 +16,16 @@ int pb_seat_connect(const char *name) {
     int client = (int)pb_game.engine(Q3_BOT_ALLOCATE_CLIENT);
     if (client < 0) return -1;
     char userinfo[256];
-    /* "localhost" passes a server's password. */
+    /* "localhost" passes a server's password. OpenArena wants 32 hex digits that nobody else has. */
     snprintf(userinfo, sizeof userinfo,
-             "\\ip\\localhost\\model\\sarge\\headmodel\\sarge\\name\\%s" AGENT_KEY "%s", name, name);
+             "\\ip\\localhost\\cl_guid\\%016X%016X\\model\\sarge\\headmodel\\sarge\\name\\%s"
+             AGENT_KEY "%s", (unsigned)client, (unsigned)pb_game.time, name, name);
     pb_game.engine(Q3_SET_USERINFO, (intptr_t)client, userinfo);
     /* Connected as a person, it gets no bot AI. Flagged as a bot after that, it is moved in step
      * with the frames and sent no packets. */
-    if (pb_game.stock(Q3_GAME_CLIENT_CONNECT, client, true, false)) {
+    const char *denial = (const char *)pb_game.stock(Q3_GAME_CLIENT_CONNECT, client, true, false);
+    if (denial) {
+        pb_print("the game refused %s: %s", name, denial);
         pb_game.engine(Q3_BOT_FREE_CLIENT, (intptr_t)client);
         return -1;
     }

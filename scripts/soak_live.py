@@ -27,7 +27,9 @@ def start_controller() -> subprocess.Popen[bytes]:
 def soak(home: Path, minutes: int) -> str:
     subprocess.run([*PYBRIDGE, "mod", "install", home, "--openarena"], check=True)
     settings = f"+set fs_homepath {home} +set fs_game pybridge +exec pybridge.cfg +set dedicated 1"
-    private = "+set net_enabled 1 +set net_ip 127.0.0.1 +set sv_master1 +set sv_master2"
+    private = "+set net_enabled 1 +set net_ip 127.0.0.1 " + " ".join(
+        f"+set sv_master{number}" for number in range(1, 6)
+    )
     game = f"+set sv_maxclients 16 +set fraglimit 0 +map {MAPS[-1]}"
     bots = " ".join(f"+addbot {bot} 4" for bot in STOCK_BOTS)
     with (home / "server.log").open("w") as log:
@@ -69,9 +71,8 @@ def main() -> None:
     print(
         f"{len(decisions)} maps or restarts, {minutes} kills, {agents:g} agents at each map's end"
     )
-    print(
-        f"{sum(on_time):.0f} of {sum(decisions):.0f} decisions on time: {sum(on_time) / sum(decisions):.3%}"
-    )
+    share = sum(on_time) / sum(decisions)
+    print(f"{sum(on_time):.0f} of {sum(decisions):.0f} decisions on time: {share:.3%}")
     print(f"At most {max(added)} ms added to a frame, and {max(gaps):.0f} ms between frames")
 
 
