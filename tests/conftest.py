@@ -1,0 +1,59 @@
+import os
+import shutil
+from contextlib import closing
+from functools import cache
+
+import pytest
+from hypothesis import settings
+
+from pybridge.arena.engine.install import Engine, find_bridge_module
+from pybridge.arena.factory import ArenaSpec
+from pybridge.errors import PybridgeError
+from pybridge.live.client import find_client
+from pybridge.live.mod import find_openarena_module
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+def _programs(*names):
+    for name in names:
+        if not shutil.which(name):
+            raise PybridgeError(f"{name} is missing.")
+
+
+NEEDS = {
+    "engine": lambda: (Engine().find_game_module(), Engine().bot_names(), find_bridge_module()),
+    "game": lambda: (find_openarena_module(), find_client(Engine()), _programs("Xvfb", "xdotool")),
+    "browser": lambda: _programs("chromium"),
+}
+
+
+@cache
+def _lack(marker):
+    try:
+        NEEDS[marker]()
+    except PybridgeError as error:
+        return f"{error} `scripts/setup.sh --dev` installs everything."
+
+
+def pytest_runtest_setup(item):
+    for marker in NEEDS:
+        if item.get_closest_marker(marker) and (lack := _lack(marker)):
+            (pytest.fail if os.environ.get("PYBRIDGE_NO_SKIPS") else pytest.skip)(lack)
+
+
+@pytest.fixture(params=["mock", pytest.param("engine", marks=pytest.mark.engine)])
+def arena_name(request):
+    return request.param
+
+
+@pytest.fixture
+def arena(arena_name):
+    with closing(ArenaSpec(arena_name).open()) as opened:
+        yield opened
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
