@@ -80,7 +80,7 @@ typedef intptr_t (*q3_main_fn)(int command, int arg0, int arg1, int arg2);
 typedef struct {
     int32_t command_time, pm_type, pad0, pm_flags, pm_time;
     q3_vec3 origin, velocity;
-    int32_t weapon_time, pad1[2], delta_angles[3], pad2[19], weapon, weapon_state;
+    int32_t weapon_time, pad1[2], delta_angles[3], pad2[18], client, weapon, weapon_state;
     q3_vec3 view_angles;
     int32_t view_height, pad3[4];
     int32_t stats[16], persistant[16], powerups[16], ammo[16], pad4[7];
@@ -125,6 +125,7 @@ Q3_AT(q3_player_t, origin, 20);
 Q3_AT(q3_player_t, velocity, 32);
 Q3_AT(q3_player_t, weapon_time, 44);
 Q3_AT(q3_player_t, delta_angles, 56);
+Q3_AT(q3_player_t, client, 140);
 Q3_AT(q3_player_t, weapon, 144);
 Q3_AT(q3_player_t, weapon_state, 148);
 Q3_AT(q3_player_t, view_angles, 152);

@@ -15,7 +15,7 @@ static struct {
 
 static void count_hit(int victim, int attacker, int before, int after) {
     /* A spectator's state is a copy of the player they follow. */
-    if (before <= 0 || after >= before || !pb_entity(victim)->linked) return;
+    if (before <= 0 || after >= before || pb_player(victim)->client != victim) return;
     bool fatal = after <= 0;
     int loss = fatal ? before : before - after;
     pb_scores[victim].taken += loss;
@@ -32,7 +32,7 @@ void pb_damage_sample(void) {
     for (int client = 0; client < pb_game.max_clients; client++) {
         q3_player_t *player = pb_player(client);
         int attacker = player->persistant[Q3_PERS_ATTACKER];
-        int health = player->stats[Q3_STAT_HEALTH];
+        int health = *pb_health(client);
         if (attacker != NOT_HIT) {
             count_hit(client, attacker, watch.health[client], health);
             watch.last_attacker[client] = attacker;
@@ -46,7 +46,7 @@ intptr_t pb_damage_watch(int command, int argument) {
     if (watch.active) return pb_game.stock(command, argument, 0, 0);
     for (int client = 0; client < pb_game.max_clients; client++) {
         q3_player_t *player = pb_player(client);
-        watch.health[client] = player->stats[Q3_STAT_HEALTH];
+        watch.health[client] = *pb_health(client);
         watch.last_attacker[client] = player->persistant[Q3_PERS_ATTACKER];
         player->persistant[Q3_PERS_ATTACKER] = NOT_HIT;
     }

@@ -9,6 +9,19 @@
 
 pb_game_t pb_game;
 
+/* It is in the stock module's private part of the entity, at a place that differs between builds.
+ * So find it once, by its value, in the first player to be alive. */
+int32_t *pb_health(int client) {
+    static size_t index;
+    int32_t *words = (int32_t *)pb_entity(client), *copy = &pb_player(client)->stats[Q3_STAT_HEALTH];
+    if (index) return &words[index];
+    if (!pb_alive(client)) return copy;
+    size_t count = (size_t)pb_game.entity_size / sizeof *words;
+    for (size_t i = sizeof(q3_entity_t) / sizeof *words; !index && i < count; i++)
+        if (words[i] == *copy) index = i;
+    return index ? &words[index] : copy;
+}
+
 void pb_path_beside_module(const char *name, char path[PATH_MAX]) {
     Dl_info module;
     dladdr(&pb_game, &module);

@@ -36,6 +36,9 @@ static inline bool pb_alive(int client) {
            player->stats[Q3_STAT_HEALTH] > 0;
 }
 
+/* The health that counts. The copy in stats[] lags behind it until the frame's end. */
+int32_t *pb_health(int client);
+
 /* The path of a file in the folder that this module was loaded from. */
 void pb_path_beside_module(const char *name, char path[PATH_MAX]);
 

@@ -11,18 +11,6 @@ enum {
 
 pb_rules_t pb_rules;
 
-/* The health that counts is in the stock module's private part of the entity. Its place differs
- * between builds, so find it once, in a player who has just spawned, by its value. */
-static int32_t *private_health(int client) {
-    static size_t index;
-    int32_t *words = (int32_t *)pb_entity(client);
-    size_t count = (size_t)pb_game.entity_size / sizeof *words;
-    for (size_t i = sizeof(q3_entity_t) / sizeof *words; !index && i < count; i++)
-        if (words[i] == pb_player(client)->stats[Q3_STAT_HEALTH]) index = i;
-    if (!index) pb_fail("this game module does not support sparring");
-    return &words[index];
-}
-
 void pb_rules_enforce(void) {
     if (!pb_rules.weapon) return;
     for (int client = 0; client < pb_game.max_clients; client++) {
@@ -32,7 +20,7 @@ void pb_rules_enforce(void) {
         player->weapon = pb_rules.weapon;
         if (pb_rules.weapon != Q3_WEAPON_GAUNTLET) player->ammo[pb_rules.weapon] = FULL_AMMO;
         if (pb_rules.sparring && player->stats[Q3_STAT_HEALTH] < SPARRING_REFILL_BELOW) {
-            *private_health(client) = SPARRING_HEALTH;
+            *pb_health(client) = SPARRING_HEALTH;
             player->stats[Q3_STAT_HEALTH] = SPARRING_HEALTH;
         }
     }

@@ -88,8 +88,9 @@ def load_agent(source: str | PathLike[str]) -> Agent:
     """Read an agent file, a run folder's champion, or "champion" for the shipped agent."""
     path = agent_path(source)
     try:
-        raw = msgspec.json.decode(read_text(path, limit=MAX_FILE_BYTES))
-    except (msgspec.DecodeError, RecursionError) as error:
+        # json lets NaN through, so that the error can name its field.
+        raw = json.loads(read_text(path, limit=MAX_FILE_BYTES))
+    except (ValueError, RecursionError) as error:
         raise PybridgeError(f"{path} is not an agent file: {error}. Fix or replace it.") from None
     if isinstance(raw, dict):
         head = {key.lower(): value for key, value in raw.items()}

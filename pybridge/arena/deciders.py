@@ -18,12 +18,15 @@ GREATEST_COMMAND = np.array([1, 1, 180, 1], np.float32)
 
 def checked_commands(commands: Any, shape: tuple[int, ...]) -> Floats:
     """Commands from users' code, brought into range and with keys rounded to pressed or not."""
-    array = np.asarray(commands, np.float32)
-    if array.shape != shape or not np.isfinite(array).all():
+    try:
+        array = np.asarray(commands, np.float32)
+        if array.shape != shape or not np.isfinite(array).all():
+            raise ValueError(f"got shape {array.shape}")
+    except (TypeError, ValueError) as error:
         raise PybridgeError(
             f"Commands must be finite (forward, right, turn, attack) values of shape {shape}; "
-            f"got shape {array.shape}."
-        )
+            f"{error}."
+        ) from None
     checked: Floats = array.clip(LEAST_COMMAND, GREATEST_COMMAND)
     np.rint(checked, out=checked, where=np.arange(COMMAND_SIZE) != TURN)
     return checked

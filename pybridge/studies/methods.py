@@ -1,10 +1,11 @@
 """The studies of our own methods."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pybridge.agent.file import SHIPPED, load_agent
 from pybridge.analysis import plots
 from pybridge.arena.types import Duel, Stock
+from pybridge.choices import Mode
 from pybridge.studies.evolution import table3_runs
 from pybridge.studies.lab import Cell, Findings, Lab, Table, median_of, over
 from pybridge.training.config import Raw, merged
@@ -31,6 +32,7 @@ INGREDIENTS: Mapping[str, Raw] = {
     "no-shared-seeds": {"shared_seeds": False},
     "one-character": {"opponent": {"bots": ["Sarge"]}},
 }
+ONLINE_SETUPS: Sequence[tuple[Mode, int]] = (("sparring", 1), ("deathmatch", 1), ("deathmatch", 4))
 
 
 def targets(lab: Lab) -> Findings:
@@ -83,26 +85,27 @@ def online(lab: Lab) -> Findings:
         "final": {"play_off_matches": 1, "score_matches": 20},
     }
     novice, stranger = lab.repeats("novice", lesson, 1)[0], Stock(NEVER_MET[0])
-    before = lab.score(novice.duel, novice.champion, stranger, 60)
     start = str((lab.folder / "runs" / novice.name).absolute())
     rows: list[list[Cell]] = []
-    for agents in (1, 4):
+    for mode, agents in ONLINE_SETUPS:
+        before = lab.score(Duel(mode), novice.champion, stranger, 60)
         settings = {
             "method": "online",
+            "duel": {"mode": mode},
             "online": {"start": start, "agents": agents},
             "opponent": {"bots": [stranger.bot]},
             "final": {"score_matches": 20},
         }
-        for run in lab.repeats(f"online-{agents}", settings, 5):
+        for run in lab.repeats(f"online-{mode}-{agents}", settings, 5):
             after = lab.score(run.duel, run.champion, stranger, 60)
             third = max(1, len(run.history) // 3)
             early, late = (
                 over(row.mean for row in part).mean
                 for part in (run.history[:third], run.history[-third:])
             )
-            rows.append([run.name, agents, early, late, after.net, after.lead_over(before)])
-    header = ["run", "agents", "in play, first third", "last third", "final list", "gain, paired"]
-    yield Table(f"Online learning against {stranger.bot}; it starts at {before.net}", header, rows)
+            rows.append([run.name, agents, early, late, before.net.mean, after.lead_over(before)])
+    header = ["run", "agents", "in play, first third", "last third", "list before", "its gain"]
+    yield Table(f"Online learning against {stranger.bot} at skill 5", header, rows)
 
 
 def maps(lab: Lab) -> Findings:

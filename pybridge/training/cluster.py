@@ -42,6 +42,7 @@ class ClusterPool(Pool):
             ) from None
         self._dask: Any = distributed
         try:
+            self._dask.comm.resolve_address(address)  # a Client that fails on this hangs at exit
             self._client = self._dask.Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise PybridgeError(
@@ -72,7 +73,7 @@ class ClusterPool(Pool):
         try:
             while pending:
                 self._await_workers()
-                with suppress(TimeoutError):
+                with suppress(TimeoutError), self._client.as_current():
                     done, _ = self._dask.wait(
                         list(pending), timeout=5, return_when="FIRST_COMPLETED"
                     )

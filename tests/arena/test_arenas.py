@@ -13,8 +13,8 @@ from support import commands, random_agents
 AGENTS = Sensor(), Sensor()
 
 
-def pose(arena, first, second, duel=Duel()):
-    return arena.reset(duel, AGENTS, [1], np.float32([[first, second]]))
+def pose(arena, first, second, mode="deathmatch"):
+    return arena.reset(Duel(mode=mode), AGENTS, [1], np.float32([[first, second]]))
 
 
 def senses(observation):
@@ -55,7 +55,7 @@ def test_commands_go_forward_right_and_turn_left(arena):
 
 @pytest.mark.parametrize("mode", ["sparring", "deathmatch"])
 def test_the_shotgun_fires_once_a_second_and_kills_only_in_deathmatch(arena, mode):
-    pose(arena, (450, 0, 0), (490, 0, 180), Duel(mode=mode))
+    pose(arena, (450, 0, 0), (490, 0, 180), mode)
     for _ in range(25):
         states = arena.step(commands(1, (0, 0, 0, 1))).states[0]
     assert states[0, DEALT] == states[1, TAKEN]

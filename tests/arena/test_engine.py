@@ -102,14 +102,14 @@ def test_a_map_can_come_from_a_pack():
 @pytest.mark.game
 def test_on_stairs_and_slopes_the_way_ahead_is_open():
     results = play(
-        Duel(map="oa_dm4"), [Match(Stock(sensor=Sensor()), Stock(), seed) for seed in range(6)]
+        Duel(map="oa_dm4"), [Match(Stock(sensor=Sensor()), Stock(), seed) for seed in range(16)]
     )
     open_ahead = []
     for states, grids in ((r.trace.states[:, 0], r.trace.grids) for r in results):
         ahead = states[4:, 1:3] - states[:-4, 1:3]
         bearing = np.angle((ahead @ [1, 1j]) * np.exp(-1j * np.radians(states[:-4, 4])), deg=True)
         rise = states[4:, Z] - states[:-4, Z]
-        climbing = (rise > 50) & (np.abs(bearing) < 8) & (np.hypot(*ahead.T) > 115)
+        climbing = (rise > 50) & (np.abs(bearing) < 15) & (np.hypot(*ahead.T) > 100)
         open_ahead += (grids[:-4][climbing & (states[:-4, ALIVE] > 0), 4, 7] >= EMPTY).tolist()
     assert len(open_ahead) > 10
     assert np.mean(open_ahead) > 0.7

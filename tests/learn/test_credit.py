@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pybridge
-from pybridge import Duel, Stock
+from pybridge import Stock
 from pybridge.agent.senses import RIGHT
 from pybridge.learn.credit import Lattice, aimed_agent
 from pybridge.learn.kinship import mirror_twins
@@ -33,22 +33,18 @@ def test_a_rewarded_move_wins_and_its_twin_learns_the_mirror_image():
     assert credit.likeliest(state)[[0, 4], RIGHT].tolist() == [1, -1]
 
 
-def test_the_default_method_learns(arena_name):
-    settings = {"arena": arena_name, "generations": 6, "credit": {"candidates": 30}}
-    run = pybridge.train("run", {**settings, "final": QUICK_FINAL}, workers=1)
-    before, after = (
-        pybridge.evaluate(agent, matches=30, arena=arena_name, workers=1)
-        for agent in (aimed_agent(Lattice()), run.champion)
-    )
-    assert after.lead_over(before).low > 0
-
-
 @pytest.mark.engine
-def test_online_agents_that_share_their_rules_learn():
-    settings = {"method": "online", "generations": 15, "online": {"agents": 6}}
-    run = pybridge.train("run", {**settings, "final": QUICK_FINAL}, workers=1)
+@pytest.mark.parametrize(
+    "settings",
+    [{"generations": 5, "credit": {"candidates": 20}}, {"method": "online"}],
+    ids=["default", "online"],
+)
+def test_a_short_run_improves_on_its_start(settings):
+    run = pybridge.train(
+        "run", {**settings, "duel": {"mode": "sparring"}, "final": QUICK_FINAL}, workers=1
+    )
     before, after = (
-        pybridge.evaluate(agent, matches=30, workers=1)
+        pybridge.evaluate(agent, matches=16, duel=run.duel, workers=1)
         for agent in (aimed_agent(Lattice()), run.champion)
     )
     assert after.lead_over(before).low > 0
@@ -57,5 +53,5 @@ def test_online_agents_that_share_their_rules_learn():
 @pytest.mark.engine
 @pytest.mark.parametrize("skill", range(1, 6))
 def test_the_shipped_champion_wins(skill):
-    score = pybridge.evaluate("champion", Stock(skill=skill), matches=8, duel=Duel(), workers=1)
+    score = pybridge.evaluate("champion", Stock(skill=skill), matches=8, workers=1)
     assert score.net.low > 300

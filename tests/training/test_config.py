@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -71,5 +72,5 @@ def test_the_papers_method_has_the_papers_numbers():
 
 def test_no_two_purposes_share_a_seed():
     ranges = [match_seeds(purpose, 2000, 1) for purpose in Purpose]
-    assert all(max(low) < min(high) for low, high in zip(ranges, ranges[1:], strict=False))
+    assert all(max(low) < min(high) for low, high in pairwise(ranges))
     assert match_seeds(Purpose.EVALUATION, 10, 1) == ranges[0][:10]

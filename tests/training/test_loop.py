@@ -52,7 +52,7 @@ def test_nothing_is_overwritten():
 
 def test_a_resume_with_other_settings_names_the_change():
     pybridge.train("run", MOCK, workers=1)
-    with pytest.raises(PybridgeError, match="opponent.skill was 1 and is now 3"):
+    with pytest.raises(PybridgeError, match=r"opponent\.skill was 1 and is now 3"):
         pybridge.train("run", {"opponent": {"skill": 3}}, resume=True)
     with pytest.raises(PybridgeError, match="already played 3"):
         pybridge.train("run", {"generations": 2}, resume=True)

@@ -53,8 +53,11 @@ class LiveArena:
         return self._observation()
 
     def close(self) -> None:
-        if self._frame:
-            self._link.answer(self._frame, None, self._sensor, leave=[NAME])
+        # A server forgets what it has not read when we hang up, so wait until the agent is gone.
+        frames, deadline = [self._frame] if self._frame else [], time.monotonic() + 2
+        while frames and NAME in frames[0].agents.names and time.monotonic() < deadline:
+            self._link.answer(frames[0], None, self._sensor, leave=[NAME])
+            frames = self._link.receive(0.5)
         self._link.close()
 
     def _current(self) -> tuple[Frame, int]:

@@ -71,7 +71,7 @@ class LiveLink:
         self._context = zmq.Context()
         self._guard: ThreadAuthenticator | None = None
         self._socket = self._context.socket(zmq.ROUTER)
-        self._socket.linger = 200  # so that a last "leave" gets out
+        self._socket.linger = 0
         self._socket.maxmsgsize = wire.MAX_MESSAGE_BYTES
         try:
             if keys:
