@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import chdir, closing
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ import vizdoom
 
 import pybridge
 import pybridge.envs
-from pybridge.training.bench import measure, measure_floor
+from pybridge.training.bench import Speed, measure, measure_floor
 from pybridge.training.loop import SAMPLE_MINUTES
 
 DOOM_TICS_PER_MINUTE = 35 * 60
@@ -67,15 +68,27 @@ def step_vector(seed: int, count: int = 32, episodes: int = 8) -> float:
     return count * episodes
 
 
+def on_one_core(case: Callable[[], Speed]) -> Speed:
+    """Processes that take turns run faster on one core. `train` binds its workers by itself."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        return case()
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def main() -> None:
     seed, cores = int(sys.argv[1]) if len(sys.argv) > 1 else 1, len(os.sched_getaffinity(0))
+    doom, vector = (partial(measure, partial(work, seed)) for work in (play_vizdoom, step_vector))
     cases = {
-        "ViZDoom": partial(measure, partial(play_vizdoom, seed)),
+        "ViZDoom": doom,
+        "ViZDoom, one core": partial(on_one_core, doom),
         "train, engine": partial(measure, partial(train, seed, "engine")),
         "train, mock": partial(measure, partial(train, seed, "mock")),
-        "vector environment": partial(measure, partial(step_vector, seed)),
+        "vector env": vector,
+        "vector env, one core": partial(on_one_core, vector),
         "engine alone": partial(measure_floor, pybridge.Engine(), 200),
-        "ViZDoom again": partial(measure, partial(play_vizdoom, seed + 1)),
     }
     print(f"{'':20}{'game s/CPU s':>14}{'wall s':>8}{'cores busy':>12}")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
