@@ -1,5 +1,3 @@
-name: pybridge
-
 x-build: &build
   context: ..
   dockerfile: docker/Dockerfile

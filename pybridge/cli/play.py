@@ -164,12 +164,16 @@ def watch(
     force: bool,
     **given: Any,
 ) -> None:
-    """Watch AGENT fight a stock bot, through its own eyes."""
+    """Watch AGENT fight a stock bot, through its own eyes. A saved .dm_71 demo is replayed."""
     from pybridge.agent.file import load_agent
-    from pybridge.live.session import Game, demo_path
+    from pybridge.live.demo import DEMO_SUFFIX, demo_path, play_demo
+    from pybridge.live.session import Game
 
     shared = options.Shared(**given)
     duel, stock = shared.terms()
+    if agent.endswith(DEMO_SUFFIX):
+        play_demo(Path(agent), shared.engine_paths(), duel, client_settings)
+        return
     if demo_to:
         demo_to = demo_path(demo_to)
         options.check_output(demo_to, force=force)

@@ -24,12 +24,12 @@ from pybridge.errors import ArenaError, PybridgeError
 from pybridge.files import write_atomically
 from pybridge.live.client import LOOPBACK, check_display, client_cvars, find_client, lay_out_client
 from pybridge.live.controller import Controller
+from pybridge.live.demo import DEMO_SUFFIX
 from pybridge.recording import Recording, recording_of
 from pybridge.results import SCORE, Score, Trace
 
 AGENT_NAME = "Agent"
 START_SECONDS = 15
-DEMO_SUFFIX = ".dm_71"
 # What the client does once it is in the game.
 SPECTATE = "team follow1"
 RECORD_DEMO = "record demo"
@@ -157,8 +157,3 @@ class Session:
             write_atomically(path, demo.read_bytes())
             return path
         raise PybridgeError(f"The client recorded no demo. {self.client.last_lines()}")
-
-
-def demo_path(path: Path) -> Path:
-    """With the ending by which the client knows a demo."""
-    return path.with_name(path.name.removesuffix(DEMO_SUFFIX) + DEMO_SUFFIX)

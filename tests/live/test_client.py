@@ -55,10 +55,13 @@ def test_a_player_fights_the_champion_and_is_recorded(screen):
     assert not np.array_equal(load_agent("learnt.json").commands, load_agent("champion").commands)
 
 
-def test_watching_saves_a_demo(screen):
+def test_watching_saves_a_demo_that_the_client_plays(screen):
     result = run_json("watch", "champion", "--demo", "fight", "--minutes", 0.4, *SETTINGS)
     assert result["agent"]["dealt"] > 0
     assert Path(result["demo"]).stat().st_size > 2000
+    run("watch", result["demo"], *SETTINGS, "--set=timedemo=1")
+    Path("empty.dm_71").touch()
+    assert "could not play" in run("watch", "empty.dm_71", *SETTINGS, code=1).stderr
 
 
 def test_without_a_client_the_line_that_joins_is_printed(monkeypatch):
