@@ -9,7 +9,9 @@ COPY q3mod /source/q3mod
 COPY pybridge /source/pybridge
 RUN python3 -m venv /opt/pybridge \
     && /opt/pybridge/bin/pip install --no-cache-dir "/source[cluster]" \
-        --config-settings cmake.define.PYBRIDGE_STRICT=ON
+        --config-settings cmake.define.PYBRIDGE_STRICT=ON \
+    && /opt/pybridge/bin/pip uninstall --yes pip setuptools \
+    && find /opt/pybridge -type d -name tests -prune -exec rm -r {} +
 
 FROM ${BASE} AS headless
 RUN apt-get update && apt-get install -y --no-install-recommends \

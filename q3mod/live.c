@@ -46,6 +46,14 @@ static int choose_weapon(int client) {
     return Q3_WEAPON_GAUNTLET;
 }
 
+/* Without the flag the game obeys at once, as it does a person. So an agent moves before the stock
+ * bots in any slot, as in training. */
+static void move_agent(int client) {
+    pb_entity(client)->server_flags &= ~Q3_SVF_BOT;
+    pb_seat_steer(&pb_roster[client].seat, choose_weapon(client));
+    pb_entity(client)->server_flags |= Q3_SVF_BOT;
+}
+
 static bool controller_is_up(void) { return live.drive.tick && live.silent_ticks < PATIENCE_TICKS; }
 
 static void obey(const pb_drive_t *drive) {
@@ -129,8 +137,7 @@ static void run_frame(void) {
     pb_exit_if_orphaned();
     read_answers();
     for (int client = 0; client < pb_game.max_clients; client++)
-        if (pb_roster[client].kind == PB_AGENT)
-            pb_seat_steer(&pb_roster[client].seat, choose_weapon(client));
+        if (pb_roster[client].kind == PB_AGENT) move_agent(client);
     double spent = now_msec() - start;
 
     pb_damage_watch(Q3_GAME_RUN_FRAME, pb_game.time);
@@ -197,8 +204,8 @@ intptr_t pb_live_main(int command, int arg0, int arg1, int arg2) {
     case Q3_GAME_CLIENT_BEGIN: pb_roster_begin(arg0); return 0;
     case Q3_GAME_CLIENT_DISCONNECT: pb_roster_disconnect(arg0); return 0;
     case Q3_GAME_CLIENT_THINK:
-        if (pb_roster[arg0].kind != PB_PERSON) break;
-        /* People move and fire as their commands arrive, between frames. */
+        if (pb_roster[arg0].kind == PB_OTHER) break;
+        /* People and agents move and fire as their commands arrive, between frames. */
         pb_damage_watch(command, arg0);
         pb_rules_enforce();
         pb_observe_keys(&pb_roster[arg0].seat);

@@ -1,8 +1,9 @@
 """Times commands on small and tenfold inputs, and watches the memory of all their processes.
 
-Needs `pip install ".[test]"` and an idle machine. With --long it adds a run of 20,000 matches.
+Needs `pip install ".[test]"` and an idle machine. Given the arguments of one long command, it
+shows how that one's memory develops.
 
-    python scripts/measure_commands.py [--long]
+    python scripts/measure_commands.py [ARGUMENT...]
 """
 
 import subprocess
@@ -12,6 +13,7 @@ import time
 from contextlib import chdir, suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 BRIEF_FINAL = "final = {play_off_matches = 1, score_matches = 20}\n"
@@ -30,7 +32,6 @@ COMMANDS = [
     "report run-60",
     "report " + " ".join(["run-60", "run-600"] * 5),
 ]
-LONG = "train --method paper --generations 334 --out long"
 
 
 def megabytes(process: psutil.Process) -> float:
@@ -43,34 +44,33 @@ def megabytes(process: psutil.Process) -> float:
     return total / 1e6
 
 
-def watch(command: str) -> tuple[float, list[float]]:
-    """The seconds that it takes, and its memory about once a second."""
+def watch(arguments: list[str], interval: float) -> tuple[float, list[float]]:
+    """The seconds that it takes, and its memory at each interval."""
     started, memory = time.perf_counter(), []
     process = psutil.Popen(
-        [sys.executable, "-m", "pybridge", *command.split()], stdout=subprocess.DEVNULL
+        [sys.executable, "-m", "pybridge", *arguments], stdout=subprocess.DEVNULL
     )
     while process.poll() is None:
-        if time.perf_counter() - started > len(memory) + 1:
+        if time.perf_counter() - started > (len(memory) + 1) * interval:
             memory.append(megabytes(process))
-        time.sleep(0.005)
+        time.sleep(interval / 200)
     if process.returncode:
-        sys.exit(f"pybridge {command} failed.")
+        sys.exit(f"pybridge {arguments[0]} failed.")
     return time.perf_counter() - started, memory
 
 
 def main() -> None:
+    if arguments := sys.argv[1:]:
+        fifths = np.array_split(watch(arguments, interval=5)[1], 5)
+        print("Peak MB in each fifth of the time:", *(f"{part.max():.0f}" for part in fifths))
+        return
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name, text in SETTINGS.items():
             Path(name).write_text(text)
         for command in COMMANDS:
-            seconds, memory = watch(command)
+            seconds, memory = watch(command.split(), interval=1)
             peak = f"{max(memory):5.0f} MB" if memory else ""
             print(f"{command[:56]:58}{seconds:7.2f} s {peak}", flush=True)
-        if "--long" in sys.argv:
-            _, memory = watch(LONG)
-            part = len(memory) // 5
-            peaks = [max(memory[i * part : (i + 1) * part]) for i in range(5)]
-            print("Peak MB in each fifth of 20,000 matches:", *(f"{peak:.0f}" for peak in peaks))
 
 
 if __name__ == "__main__":

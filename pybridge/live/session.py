@@ -31,7 +31,7 @@ from pybridge.results import SCORE, Score, Trace
 AGENT_NAME = "Agent"
 START_SECONDS = 15
 # What the client does once it is in the game.
-SPECTATE = "team follow1"
+SPECTATE = f"follow {AGENT_NAME}"
 RECORD_DEMO = "record demo"
 
 
@@ -91,6 +91,7 @@ class Session:
             probe.bind(("127.0.0.1", 0))
             free_port = probe.getsockname()[1]
         rules = {
+            "sv_floodProtect": 0,  # it would drop the client's first command
             "pb_weapon": WEAPON_NUMBERS[game.duel.weapon],
             "pb_sparring": int(game.duel.mode == "sparring"),
         }

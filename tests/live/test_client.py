@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from pybridge import load_agent, load_recording
+from pybridge.live.session import Game, Session
 from support import PYBRIDGE, descendants, is_running, run, run_json, started, until
 
 pytestmark = [pytest.mark.engine, pytest.mark.game]
@@ -74,3 +75,13 @@ def test_without_a_client_the_line_that_joins_is_printed(monkeypatch):
         game.send_signal(signal.SIGINT)
         assert "Agent: 0 frags" in game.communicate(timeout=30)[0]
         assert not is_running(server)
+
+
+def test_a_watcher_is_a_spectator(screen):
+    settings = dict(setting.split("=")[1:] for setting in SETTINGS)
+    game = Game(agent=load_agent("champion"), spectate=True, client_settings=settings)
+    with Session(game) as session:
+        until(lambda: session.play(0.5) and "n\\Player\\t\\3" in session.server.log())
+        taken = session.person.taken
+        session.play(3)
+        assert session.person.taken == taken
