@@ -73,6 +73,15 @@ def test_a_study_resumes_without_playing_again():
     assert "w_opp = 1" in Path("studies/weights.md").read_text()
 
 
+def test_the_papers_studies_fill_their_tables():
+    tables = {"table3": 3, "coevolution": 2, "imitation": 4, "pruning": 1, "ladder": 1}
+    for name, count in tables.items():
+        found = run_json("experiment", name, "--runs", 1, "--generations", 1, "--matches", 2, *MOCK)
+        assert len(found[name]) == count
+        assert all(len(row) == len(t["header"]) for t in found[name] for row in t["rows"])
+    assert Path("studies/table3-1.png").read_bytes().startswith(b"\x89PNG")
+
+
 @pytest.mark.engine
 def test_doctor_and_bench():
     assert run_json("doctor")["checks"]["match"]["ok"]
