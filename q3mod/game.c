@@ -13,7 +13,8 @@ pb_game_t pb_game;
  * So find it once, by its value, in the first player to be alive. */
 int32_t *pb_health(int client) {
     static size_t index;
-    int32_t *words = (int32_t *)pb_entity(client), *copy = &pb_player(client)->stats[Q3_STAT_HEALTH];
+    int32_t *words = (int32_t *)pb_entity(client);
+    int32_t *copy = &pb_player(client)->stats[Q3_STAT_HEALTH];
     if (index) return &words[index];
     if (!pb_alive(client)) return copy;
     size_t count = (size_t)pb_game.entity_size / sizeof *words;

@@ -24,7 +24,8 @@ static bool use_keys(void *socket) {
     FILE *file = fopen(path, "re");
     if (!file) return false;
     for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++)
-        if (fscanf(file, "%40s", key) != 1 || zmq_setsockopt(socket, OPTIONS[i], key, strlen(key) + 1))
+        if (fscanf(file, "%40s", key) != 1 ||
+            zmq_setsockopt(socket, OPTIONS[i], key, strlen(key) + 1))
             pb_fail("%s is damaged; delete it and run `pybridge mod install` again", path);
     fclose(file);
     return true;
@@ -90,7 +91,8 @@ pb_message_t *pb_link_receive(pb_link_t *link, int timeout_msec) {
     zmq_setsockopt(link->socket, ZMQ_RCVTIMEO, &timeout_msec, sizeof timeout_msec);
     if (zmq_msg_recv(&link->incoming, link->socket, 0) < 0) return NULL;
     size_t size = zmq_msg_size(&link->incoming);
-    if (pb_message_parse(&link->message, zmq_msg_data(&link->incoming), size)) return &link->message;
+    if (pb_message_parse(&link->message, zmq_msg_data(&link->incoming), size))
+        return &link->message;
     pb_print("dropped a malformed or oversized message of %zu bytes", size);
     return NULL;
 }

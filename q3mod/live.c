@@ -60,7 +60,8 @@ static void obey(const pb_drive_t *drive) {
     bool current = drive->tick == live.tick && !live.answered &&
                    drive->command_count == (size_t)live.asked_count;
     /* Frames that a running controller skips count as late too. */
-    int ticks = controller_is_up() && drive->tick > live.drive.tick ? drive->tick - live.drive.tick : 1;
+    int ticks = drive->tick - live.drive.tick;
+    if (ticks < 1 || !controller_is_up()) ticks = 1;
     live.decisions += (long)drive->command_count * ticks;
     if (current && live.frames_waited == 0) live.decisions_on_time += live.asked_count;
     live.drive = *drive;
@@ -90,7 +91,8 @@ static int pack_group(msgpack_packer *packer, pb_kind_t kind, pb_sensor_t sensor
     pb_state_t states[Q3_MAX_CLIENTS];
     int count = 0, grid_bytes = sensor.size * sensor.size;
     for (int client = 0; client < pb_game.max_clients; client++) {
-        if (pb_roster[client].kind != kind || (kind == PB_PERSON && !live.drive.watch_people)) continue;
+        if (pb_roster[client].kind != kind) continue;
+        if (kind == PB_PERSON && !live.drive.watch_people) continue;
         pb_roster[client].seat.sensor = sensor;
         pb_observe(&pb_roster[client].seat, &states[count], cells + count * grid_bytes);
         clients[count++] = client;
@@ -160,7 +162,8 @@ static void print_status(void) {
             pb_print("%s dealt %d, took %d, %d frags, %d deaths", pb_roster[client].name,
                      score->dealt, score->taken, score->frags, score->deaths);
     }
-    pb_print("controller %s at %s", controller_is_up() ? "up" : "not answering", live.link.endpoint);
+    pb_print("controller %s at %s", controller_is_up() ? "up" : "not answering",
+             live.link.endpoint);
     pb_print("on this map: %ld of %ld decisions on time, at most %.1f ms added to a frame, "
              "at most %.0f ms between frames",
              live.decisions_on_time, live.decisions, live.slowest_msec, live.longest_gap_msec);

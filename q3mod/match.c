@@ -7,7 +7,9 @@
 #include "observe.h"
 #include "shortcuts.h"
 
-static bool is_agent(const pb_match_t *match, int side) { return !match->setup->sides[side].bot[0]; }
+static bool is_agent(const pb_match_t *match, int side) {
+    return !match->setup->sides[side].bot[0];
+}
 
 void pb_match_seat_players(pb_match_t *match) {
     for (int side = 0; side < PB_SIDES; side++) {

@@ -31,7 +31,8 @@ const msgpack_object *pb_message_find(const msgpack_object *map, const char *key
     if (!map || map->type != MSGPACK_OBJECT_MAP) return NULL;
     for (uint32_t i = 0; i < map->via.map.size; i++) {
         const msgpack_object_kv *pair = &map->via.map.ptr[i];
-        if (equals(&pair->key, key)) return pair->val.type == MSGPACK_OBJECT_NIL ? NULL : &pair->val;
+        if (equals(&pair->key, key))
+            return pair->val.type == MSGPACK_OBJECT_NIL ? NULL : &pair->val;
     }
     return NULL;
 }

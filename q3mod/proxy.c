@@ -77,7 +77,8 @@ PB_EXPORT intptr_t vmMain(int command, int arg0, int arg1, int arg2) {
         load_stock_module();
         pb_game.max_clients = pb_cvar("sv_maxclients", "8").integer;
         pb_game.owner = pb_cvar("pb_owner", "0").integer;
-        driver = strcmp(pb_cvar("pb_driver", "live").string, "batch") ? pb_live_main : pb_batch_main;
+        bool training = strcmp(pb_cvar("pb_driver", "live").string, "batch") == 0;
+        driver = training ? pb_batch_main : pb_live_main;
     }
     if (!driver) return 0; /* the shutdown that follows a failed start */
     if (command == Q3_GAME_INIT || command == Q3_GAME_RUN_FRAME) pb_game.time = arg0;

@@ -75,7 +75,8 @@ intptr_t pb_roster_connect(int client, int first_time, int is_bot) {
     /* After a map change the engine brings agents back as bots, which would get the stock AI. */
     char name[PB_MAX_NAME] = "";
     bool is_agent = is_bot && pb_seat_agent_name(client, name);
-    intptr_t denial = pb_game.stock(Q3_GAME_CLIENT_CONNECT, client, first_time, is_bot && !is_agent);
+    intptr_t denial =
+        pb_game.stock(Q3_GAME_CLIENT_CONNECT, client, first_time, is_bot && !is_agent);
     enrol(client, denial ? PB_OTHER : is_agent ? PB_AGENT : is_bot ? PB_OTHER : PB_PERSON, name);
     return denial;
 }

@@ -16,7 +16,7 @@ int pb_seat_connect(const char *name) {
     int client = (int)pb_game.engine(Q3_BOT_ALLOCATE_CLIENT);
     if (client < 0) return -1;
     char userinfo[256];
-    /* "localhost" passes a server's password. OpenArena wants 32 hex digits that nobody else has. */
+    /* "localhost" passes a server's password. OpenArena wants 32 hex digits of its own. */
     snprintf(userinfo, sizeof userinfo,
              "\\ip\\localhost\\cl_guid\\%016X%016X\\model\\sarge\\headmodel\\sarge\\name\\%s"
              AGENT_KEY "%s", (unsigned)client, (unsigned)pb_game.time, name, name);
