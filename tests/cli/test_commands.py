@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pybridge import load_agent, load_recording, save_agent
-from support import random_agents, run, run_json, write_settings
+from support import PYBRIDGE, random_agents, run, run_json, started, until, write_settings
 
 MOCK = ["--arena", "mock", "--workers", 1]
 
@@ -62,6 +62,12 @@ def test_analyze_and_prune():
 def test_record():
     result = run_json("record", "--out", "bot.npz", "--minutes", 2, "--grid-size", 9, *MOCK)
     assert load_recording("bot.npz").grids.shape == (result["pairs"], 9, 9)
+
+
+def test_an_interrupted_recording_keeps_what_it_had():
+    with started([*PYBRIDGE, "record", "--out", "bot.npz", "--minutes", 1440, *MOCK]):
+        until(Path("bot.npz").exists)
+    assert 20 < load_recording("bot.npz").minutes < 1000
 
 
 def test_a_study_resumes_without_playing_again():

@@ -102,16 +102,26 @@ def test_no_engine_outlives_the_trainer(number, workers):
 
 
 def test_fifty_kills_lose_nothing():
-    wanted, dice = unbroken(generations=90), random.Random(1)
-    for _ in range(50):
+    def kill_soon(generations, *, once):
         done = generations_done()
-        with started([*PYBRIDGE, *TRAIN, "--workers", 1], stdout=None, stderr=None) as trainer:
-            until(lambda: descendants(trainer, "ioq3ded") or trainer.poll() is not None)
-            time.sleep(dice.uniform(0, 0.25))
+        command = [*PYBRIDGE, *TRAIN, "--workers", 1, "--generations", generations]
+        with started(command, stdout=None, stderr=None) as trainer:
+            until(lambda: once(trainer))
+            time.sleep(dice.uniform(0, 0.3))
             trainer.kill()
+            assert trainer.wait() == -signal.SIGKILL
         assert generations_done() >= done
+
+    dice = random.Random(1)
+    write_settings()
+    for _ in range(50):
+        kill_soon(100_000, once=lambda trainer: descendants(trainer, "ioq3ded"))
+    last = generations_done() + 2
+    kill_soon(last, once=lambda _: generations_done() == last)  # as it picks the champion
+    wanted = unbroken(generations=last)
     run(*TRAIN)
     assert outcome("run") == wanted
+    assert Path("run/report.html").exists()
 
 
 def test_a_killed_worker_is_replaced():
