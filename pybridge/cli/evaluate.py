@@ -97,10 +97,11 @@ def evaluate(
 
 def _print_ladder(shared: options.Shared, player: Player, seeds: list[int]) -> None:
     from pybridge.arena.types import Stock
-    from pybridge.training.evaluation import SKILLS, ladder
+    from pybridge.training.evaluation import NEVER_MET, SKILLS, ladder
 
     duel, stock = shared.terms(several_bots=True)
     others = [] if shared.arena == "mock" else shared.engine_paths().bot_names()
+    others = sorted(others, key=lambda name: name not in NEVER_MET)
     bots = (
         list(dict.fromkeys(shared.bot)) or list(dict.fromkeys([stock.bot, *others]))[:LADDER_BOTS]
     )

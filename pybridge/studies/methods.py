@@ -9,9 +9,9 @@ from pybridge.choices import Mode
 from pybridge.studies.evolution import table3_runs
 from pybridge.studies.lab import Cell, Findings, Lab, Table, median_of, over
 from pybridge.training.config import Raw, merged
+from pybridge.training.evaluation import NEVER_MET
 
 RUNS = 3
-NEVER_MET = ("Angelyss", "Arachna", "Ayumi", "Beret", "Sergei")
 MAPS = ("oa_dm1", "oa_dm2", "oa_dm4", "aggressor", "wrackdm17")
 
 _SPARRING = {"duel": {"mode": "sparring"}, "final": {"play_off_matches": 120, "score_matches": 200}}

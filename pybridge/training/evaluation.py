@@ -16,6 +16,9 @@ from pybridge.results import Detail, Result
 from pybridge.training.pool import Pool
 
 SKILLS = range(1, 6)
+# Many of OpenArena's names share one character. These differ from each other, and from the three
+# that the default method trains against.
+NEVER_MET = ("Angelyss", "Kyonshi", "Liz", "Merman", "Sergei")
 
 
 @dataclass(frozen=True)
