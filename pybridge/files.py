@@ -71,9 +71,10 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 
 def read_arrays(path: Path) -> Arrays:
     try:
-        with np.lib.npyio.NpzFile(path.open("rb"), own_fid=True, allow_pickle=False) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_ARCHIVE_BYTES:
+        with zipfile.ZipFile(path) as packed:
+            if sum(entry.file_size for entry in packed.infolist()) > MAX_ARCHIVE_BYTES:
                 raise PybridgeError(f"{path} unpacks to more than the limit of 2 GB.")
+        with np.load(path, allow_pickle=False) as archive:
             return dict(archive)
     except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise PybridgeError(f"{path} is missing or damaged ({error}).") from None
