@@ -151,7 +151,7 @@ def rule_fields(agent: Agent, index: int) -> dict[str, Any]:
     rule: dict[str, Any] = {
         "forward": int(forward),
         "right": int(right),
-        "turn": float(str(turn)),  # the shortest decimal that gives this float32 back
+        "turn": float(str(turn)) or 0.0,  # the shortest decimal of this float32, and never -0
         "attack": int(attack),
     }
     if situations.scales:

@@ -48,10 +48,13 @@ def targets(lab: Lab) -> Findings:
     yield Table("The credit method against Sarge", header, rows)
 
     run = median_of(groups["default"])
-    scores: list[Cell] = [
-        lab.score(run.duel, run.champion, Stock(bot), 60).net for bot in NEVER_MET
+    scores: list[list[Cell]] = [
+        [bot, *(lab.score(run.duel, run.champion, Stock(bot, skill), 60).net for skill in (4, 5))]
+        for bot in NEVER_MET
     ]
-    yield Table(f"{run.name} against characters it never met, at skill 5", [*NEVER_MET], [scores])
+    yield Table(
+        f"{run.name} against characters it never met", ["bot", "skill 4", "skill 5"], scores
+    )
 
     hardest = {"method": "paper", "duel": {"mode": "deathmatch"}, "opponent": {"skill": 5}}
     paper = lab.repeats("paper-deathmatch-5", hardest, 2)

@@ -16,9 +16,9 @@ from pybridge.results import Detail, Result
 from pybridge.training.pool import Pool
 
 SKILLS = range(1, 6)
-# Many of OpenArena's names share one character. These differ from each other, and from the three
-# that the default method trains against.
-NEVER_MET = ("Angelyss", "Kyonshi", "Liz", "Merman", "Sergei")
+# Many of OpenArena's bots play exactly alike. These play unlike the three that the default method
+# trains against, and unlike each other, except for Merman and Sergei at skill 5.
+NEVER_MET = ("Angelyss", "Kyonshi", "Merman", "Sergei", "Skelebot")
 
 
 @dataclass(frozen=True)
