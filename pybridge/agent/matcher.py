@@ -46,9 +46,8 @@ def _weights(situations: Situations) -> Weights:
     grids = situations.grids.astype(np.float64)
     for_cells = (twice @ grids @ twice).reshape(rules, size * size)
     for_senses = situations.senses / np.square(list(situations.scales.values()))
-    lengths = (for_cells * grids.reshape(rules, -1)).sum(1) + (for_senses * situations.senses).sum(
-        1
-    )
+    lengths = (for_cells * grids.reshape(rules, -1)).sum(1)
+    lengths += (for_senses * situations.senses).sum(1)
 
     greatest_sum = (
         for_cells.sum(1)
@@ -81,6 +80,8 @@ class Matcher:
         cells = first.sensor.size**2
         self._inputs = np.ones((len(agents), cells + len(first.scales) + 1), self._weights.dtype)
         self._cell_inputs, self._sense_inputs = self._inputs[:, :cells], self._inputs[:, cells:-1]
+        # Kept, because under Dask's malloc settings a new one would be mapped for each decision.
+        self._scores = np.empty((len(agents), len(agents[0])), self._weights.dtype)
 
     def nearest(self, grids: Cells, senses: Floats) -> Indices:
         """The rule that fires for each agent. Of equally near rules, the first."""
@@ -88,10 +89,10 @@ class Matcher:
         if self._used_senses.size:
             np.rint(senses[:, self._used_senses] * SENSE_STEPS, out=self._sense_inputs)
         if self._weights.ndim == 2:
-            scores = self._inputs @ self._weights
+            np.matmul(self._inputs, self._weights, out=self._scores)
         else:
-            scores = (self._weights @ self._inputs[:, :, None])[:, :, 0]
-        rules: Indices = scores.argmax(1)
+            np.matmul(self._weights, self._inputs[:, :, None], out=self._scores[:, :, None])
+        rules: Indices = self._scores.argmax(1)
         return rules
 
     def commands(self, rules: Indices) -> Floats:
