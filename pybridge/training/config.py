@@ -79,6 +79,8 @@ _METHOD_DEFAULTS: dict[Method, Raw] = {
     "coevolution": {**_AS_IN_THE_PAPERS, "generations": 200},
     "imitation": {**_AS_IN_THE_PAPERS, "generations": 30, "evolution": {"w_opp": 1.0}},
 }
+# A running server plays in real time, where the usual closing matches would take hours.
+_LIVE_DEFAULTS = {"final": {"play_off_matches": 10, "score_matches": 5}}
 # The settings that only some methods read.
 _READERS: dict[str, tuple[Method, ...]] = {
     "recording": ("imitation",),
@@ -123,14 +125,17 @@ def merged(base: Raw, changes: Raw) -> Raw:
 
 def build_config(settings: Raw, *, source: str = "Settings") -> Config:
     settings = tidy(settings, Config, source=source)
-    method = convert(settings, Config, source=source).method
+    given = convert(settings, Config, source=source)
     for key, readers in _READERS.items():
-        if key in settings and method not in readers:
+        if key in settings and given.method not in readers:
             raise PybridgeError(
-                f"{source}: {key} has no effect on method {method}. "
+                f"{source}: {key} has no effect on method {given.method}. "
                 f"Remove it, or choose --method {' or '.join(readers)}."
             )
-    return convert(merged(_METHOD_DEFAULTS.get(method, {}), settings), Config, source=source)
+    defaults = _METHOD_DEFAULTS.get(given.method, {})
+    if given.arena == "live":
+        defaults = merged(defaults, _LIVE_DEFAULTS)
+    return convert(merged(defaults, settings), Config, source=source)
 
 
 def settings_of(config: Config) -> Raw:

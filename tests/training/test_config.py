@@ -74,3 +74,8 @@ def test_no_two_purposes_share_a_seed():
     ranges = [match_seeds(purpose, 2000, 1) for purpose in Purpose]
     assert all(max(low) < min(high) for low, high in pairwise(ranges))
     assert match_seeds(Purpose.EVALUATION, 10, 1) == ranges[0][:10]
+
+
+def test_a_run_in_real_time_closes_with_few_matches_unless_told_otherwise():
+    assert build_config({"arena": "live"}).final.score_matches == 5
+    assert build_config({"arena": "live", "final": {"score_matches": 50}}).final.score_matches == 50
