@@ -11,6 +11,7 @@ Style = dict[str, NDArray[np.float64]]
 
 TURN_EDGES = [-40, -20, -10, -3, 3, 10, 20, 40]  # degrees a decision
 RANGE_EDGES = [75, 125, 175, 250, 350, 500]
+CLOSE_RANGE = 175
 STUCK_STEP = 4  # units in a decision; a running player covers 32
 
 
@@ -32,6 +33,16 @@ def style_of(states: Floats) -> Style:
     return {
         aspect: np.bincount(values.astype(np.intp), minlength=count) / len(values)
         for aspect, (values, count) in classes.items()
+    }
+
+
+def habits_of(style: Style) -> dict[str, float]:
+    """Shares of the time."""
+    return {
+        f"within {CLOSE_RANGE} units": style["range"][: RANGE_EDGES.index(CLOSE_RANGE) + 1].sum(),
+        "sidestepping": 1 - style["movement"][1::3].sum(),
+        "out of sight": style["cover"][1],
+        "stuck": style["stuck"][1],
     }
 
 

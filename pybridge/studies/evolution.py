@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pybridge.agent.file import SHIPPED, load_agent
-from pybridge.agent.senses import SENSES
+from pybridge.agent.senses import Floats
 from pybridge.analysis import plots
+from pybridge.analysis.likeness import habits_of, style_of
 from pybridge.analysis.runs import Run
 from pybridge.analysis.usage import prune
 from pybridge.arena.types import Duel, Stock
-from pybridge.results import DEALT, SENSED, TAKEN
+from pybridge.results import DEALT, TAKEN
 from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, over
 from pybridge.training.config import Raw
 from pybridge.training.evaluation import SKILLS, ladder
@@ -72,6 +73,19 @@ def rule_statistics(groups: Mapping[str, Sequence[Run]]) -> Table:
     return Table("Table IV: the champions' use of their rules", ["setup", *formats], rows, formats)
 
 
+def conduct(groups: Mapping[str, Sequence[Floats]]) -> Table:
+    """From the states of one-minute matches, one array for each player of a group."""
+    rows: list[list[Cell]] = []
+    for name, samples in groups.items():
+        damage = np.array([states[:, -1, 0, [DEALT, TAKEN]].mean(0) for states in samples])
+        habits = [habits_of(style_of(states)) for states in samples]
+        shares = {habit: over(each[habit] for each in habits) for habit in habits[0]}
+        hiding = sum(each["out of sight"] > 0.5 for each in habits)
+        rows.append([name, *map(over, damage.T), *shares.values(), f"{hiding} of {len(habits)}"])
+    formats = {"dealt": ".0f", "taken": ".0f"} | dict.fromkeys(shares, ".0%")
+    return Table("How they fight", ["agents", *formats, "mostly hide"], rows, formats)
+
+
 def table3(lab: Lab) -> Findings:
     groups = {setup: table3_runs(lab, setup) for setup in TABLE_III}
     yield outcomes("Table III: net damage a minute, over runs", groups)
@@ -94,27 +108,13 @@ def table3(lab: Lab) -> Findings:
 
 
 def weights(lab: Lab) -> Findings:
-    fixed = {"method": "paper", "evolution": {"w_opp": 1.0}}
-    groups = {
-        "w_opp from 2 to 1": table3_runs(lab),
-        "w_opp = 1": lab.repeats("fixed-1", fixed, RUNS),
-    }
+    groups = {"w_opp from 2 to 1": table3_runs(lab)}
+    for weight in (1, 2):
+        fixed = {"method": "paper", "evolution": {"w_opp": weight, "w_opp_decay": 1}}
+        groups[f"w_opp = {weight}"] = lab.repeats(f"fixed-{weight}", fixed, RUNS)
     yield outcomes("Decaying against fixed w_opp", groups)
     yield plots.learning_curves(groups)
-
-    def conduct(run: Run) -> list[float]:
-        own = run.sample.states[:, :, 0]
-        hidden = own[..., SENSED][..., SENSES.index("visible")] == 0
-        return [own[:, -1, DEALT].mean(), own[:, -1, TAKEN].mean(), hidden.mean()]
-
-    rows: list[list[Cell]] = []
-    for name, runs in groups.items():
-        dealt, taken, hidden = np.array([conduct(run) for run in runs]).T
-        rows.append([name, over(dealt), over(taken), over(hidden), int((hidden > 0.5).sum())])
-    formats = {"dealt": ".0f", "taken": ".0f", "out of sight": ".0%"}
-    yield Table(
-        "How the champions fight", ["setup", *formats, "runs that mostly hide"], rows, formats
-    )
+    yield conduct({name: [run.sample.states for run in runs] for name, runs in groups.items()})
 
 
 def coevolution(lab: Lab) -> Findings:

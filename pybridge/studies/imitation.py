@@ -1,7 +1,7 @@
 """The study of the imitation paper."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,13 @@ from pybridge.analysis.runs import Sample
 from pybridge.arena.types import Duel, Player, Stock
 from pybridge.learn.population import RuleList, random_population
 from pybridge.recording import save_recording
-from pybridge.studies.evolution import PAPERS_OPPONENT, outcomes, rule_statistics, table3_runs
+from pybridge.studies.evolution import (
+    PAPERS_OPPONENT,
+    conduct,
+    outcomes,
+    rule_statistics,
+    table3_runs,
+)
 from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, over
 from pybridge.training.evaluation import observe, record_stock
 
@@ -53,18 +59,17 @@ def imitation(lab: Lab) -> Findings:
 
     shape, rng = RuleList(), np.random.default_rng(1)
     untrained = random_population(RANDOM_AGENTS, shape, rng, turn=90, opponent_chance=0.5)
-    yield _likeness(
-        states_of(PAPERS_OPPONENT, seed=2),
-        {
-            "role model, other seeds": [states_of(PAPERS_OPPONENT, seed=3)],
-            "imitated": [run.sample.states for run in runs],
-            "evolved": [run.sample.states for run in table3_runs(lab)],
-            "random": [states_of(agent, seed=4) for agent in untrained.agents(shape)],
-        },
-    )
+    groups = {
+        "role model, other seeds": [states_of(PAPERS_OPPONENT, seed=3)],
+        "imitated": [run.sample.states for run in runs],
+        "evolved": [run.sample.states for run in table3_runs(lab)],
+        "random": [states_of(agent, seed=4) for agent in untrained.agents(shape)],
+    }
+    yield _likeness(states_of(PAPERS_OPPONENT, seed=2), groups)
+    yield conduct(groups)
 
 
-def _likeness(model: Floats, groups: dict[str, Sequence[Floats]]) -> Table:
+def _likeness(model: Floats, groups: Mapping[str, Sequence[Floats]]) -> Table:
     model_style = style_of(model)
     aspects = [*model_style, "mean"]
     rows: list[list[Cell]] = []

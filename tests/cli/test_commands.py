@@ -80,7 +80,7 @@ def test_a_study_resumes_without_playing_again():
 
 
 def test_the_papers_studies_fill_their_tables():
-    tables = {"table3": 3, "coevolution": 2, "imitation": 4, "pruning": 1, "ladder": 1}
+    tables = {"table3": 3, "coevolution": 2, "imitation": 5, "pruning": 1, "ladder": 1}
     for name, count in tables.items():
         found = run_json("experiment", name, "--runs", 1, "--generations", 1, "--matches", 2, *MOCK)
         assert len(found[name]) == count
