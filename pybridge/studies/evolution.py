@@ -12,7 +12,7 @@ from pybridge.analysis.runs import Run
 from pybridge.analysis.usage import prune
 from pybridge.arena.types import Duel, Stock
 from pybridge.results import DEALT, TAKEN
-from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, over
+from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, over, share_over
 from pybridge.training.config import Raw
 from pybridge.training.evaluation import SKILLS, ladder
 
@@ -63,10 +63,10 @@ def rule_statistics(groups: Mapping[str, Sequence[Run]]) -> Table:
         rows.append(
             [
                 name,
-                over(usage.sigma for usage in usages),
-                over(usage.reflexivity for usage in usages),
-                over(usage.transitivity for usage in usages),
-                over(np.sort(usage.usage)[-3:].sum() for usage in usages),
+                share_over(usage.sigma for usage in usages),
+                share_over(usage.reflexivity for usage in usages),
+                share_over(usage.transitivity for usage in usages),
+                share_over(np.sort(usage.usage)[-3:].sum() for usage in usages),
             ]
         )
     formats = {"σ": ".2f", "ρ": ".0%", "τ": ".0%", "top three rules": ".0%"}
@@ -79,7 +79,7 @@ def conduct(groups: Mapping[str, Sequence[Floats]]) -> Table:
     for name, samples in groups.items():
         damage = np.array([states[:, -1, 0, [DEALT, TAKEN]].mean(0) for states in samples])
         habits = [habits_of(style_of(states)) for states in samples]
-        shares = {habit: over(each[habit] for each in habits) for habit in habits[0]}
+        shares = {habit: share_over(each[habit] for each in habits) for habit in habits[0]}
         hiding = sum(each["out of sight"] > 0.5 for each in habits)
         rows.append([name, *map(over, damage.T), *shares.values(), f"{hiding} of {len(habits)}"])
     formats = {"dealt": ".0f", "taken": ".0f"} | dict.fromkeys(shares, ".0%")

@@ -19,7 +19,7 @@ from pybridge.studies.evolution import (
     rule_statistics,
     table3_runs,
 )
-from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, over
+from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, share_over
 from pybridge.training.evaluation import observe, record_stock
 
 DUEL = Duel(mode="sparring")
@@ -75,6 +75,6 @@ def _likeness(model: Floats, groups: Mapping[str, Sequence[Floats]]) -> Table:
     rows: list[list[Cell]] = []
     for name, samples in groups.items():
         distances = [style_distances(style_of(states), model_style) for states in samples]
-        rows.append([name, *(over(each[aspect] for each in distances) for aspect in aspects)])
+        rows.append([name, *(share_over(each[aspect] for each in distances) for aspect in aspects)])
     title = "Distance from the role model's style (total variation; 0 is alike)"
     return Table(title, ["agents", *aspects], rows, dict.fromkeys(aspects, ".2f"))

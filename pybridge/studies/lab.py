@@ -51,6 +51,14 @@ def over(values: Iterable[float]) -> Interval:
     return mean_interval(list(values))
 
 
+def share_over(values: Iterable[float]) -> Interval:
+    """For values from 0 to 1, whose mean cannot lie outside either."""
+    share = over(values)
+    if share.low is None or share.high is None:
+        return share
+    return Interval(share.mean, max(0.0, share.low), min(1.0, share.high))
+
+
 def best_of(runs: Sequence[Run]) -> Run:
     return max(runs, key=lambda run: run.summary.net.mean)
 
