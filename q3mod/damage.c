@@ -4,7 +4,7 @@
 
 #include "rules.h"
 
-enum { NOT_HIT = -1 };
+enum { NOT_HIT = -1, ONE_LIFE = 100 };
 
 pb_score_t pb_scores[Q3_MAX_CLIENTS];
 
@@ -18,6 +18,8 @@ static void count_hit(int victim, int attacker, int before, int after) {
     if (before <= 0 || after >= before || pb_player(victim)->client != victim) return;
     bool fatal = after <= 0;
     int loss = fatal ? before : before - after;
+    /* A telefrag kills even in sparring, and must not cost all the topped-up health. */
+    if (fatal && pb_rules.sparring && loss > ONE_LIFE) loss = ONE_LIFE;
     pb_scores[victim].taken += loss;
     pb_scores[victim].deaths += fatal;
     if (attacker != victim && attacker >= 0 && attacker < pb_game.max_clients) {

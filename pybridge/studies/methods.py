@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from pybridge.agent.file import SHIPPED, load_agent
+from pybridge.agent.rules import Agent
 from pybridge.analysis import plots
 from pybridge.arena.types import Duel, Stock
 from pybridge.choices import Mode
-from pybridge.studies.evolution import table3_runs
+from pybridge.studies.evolution import PAPERS_OPPONENT, table3_runs
 from pybridge.studies.lab import Cell, Findings, Lab, Table, median_of, over
 from pybridge.training.config import Raw, merged
 from pybridge.training.evaluation import NEVER_MET
@@ -112,21 +113,17 @@ def online(lab: Lab) -> Findings:
 
 
 def maps(lab: Lab) -> Findings:
-    agents = load_agent(SHIPPED), median_of(table3_runs(lab)).champion
+    contests: Sequence[tuple[Agent, Mode, Stock]] = (
+        (load_agent(SHIPPED), "deathmatch", Stock()),
+        (median_of(table3_runs(lab)).champion, "sparring", PAPERS_OPPONENT),
+    )
     rows: list[list[Cell]] = []
     for name in MAPS:
-        duel = Duel(map=name)
-        champion = lab.score(duel, agents[0], Stock(), 60)
-        dealt = over(match.dealt for match in champion.matches).mean
-        weakest = Stock(skill=1)
-        rows.append(
-            [
-                name,
-                champion.net,
-                dealt,
-                lab.score(Duel("sparring", map=name), agents[1], weakest, 30).net,
-            ]
-        )
-    header = ["map", "shipped champion", "dealt", "paper champion"]
+        row: list[Cell] = [name]
+        for agent, mode, opponent in contests:
+            score = lab.score(Duel(mode, map=name), agent, opponent, 60)
+            row += [score.net, over(match.dealt - match.rival.dealt for match in score.matches)]
+        rows.append(row)
+    header = ["map", "shipped champion", "without hazards", "paper champion", "without hazards"]
     title = "On maps they never saw: ours in deathmatch at skill 5, the paper's as it trained"
-    yield Table(title, header, rows, {"dealt": ".0f"})
+    yield Table(title, header, rows)

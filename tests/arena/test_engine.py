@@ -115,6 +115,20 @@ def test_on_stairs_and_slopes_the_way_ahead_is_open():
     assert np.mean(open_ahead) > 0.7
 
 
+@pytest.mark.game
+def test_a_telefrag_in_sparring_costs_one_life():
+    with closing(EngineArena()) as arena:
+        duel = Duel("sparring", map="aggressor")
+        results = [
+            result
+            for seeds in (range(32), range(32, 64))
+            for result in play_batch(arena, duel, [Match(Stock(), Stock(), s) for s in seeds])
+        ]
+    scores = [score for result in results for score in (result, result.rival)]
+    assert any(score.frags for score in scores)
+    assert max(score.dealt for score in scores) < 6600
+
+
 @pytest.mark.parametrize(
     ("duel", "bot", "words"),
     [
