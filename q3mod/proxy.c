@@ -11,7 +11,7 @@
 
 #define PB_EXPORT __attribute__((visibility("default")))
 
-enum { MAX_SYSCALL_ARGUMENTS = 15 };
+enum { MAX_SYSCALL_ARGUMENTS = 15, MOVE_RESULT_SIZE = 52 };
 
 static void *stock_library;
 static pb_driver_fn driver;
@@ -33,6 +33,11 @@ __attribute__((noinline)) static intptr_t forward(int call, va_list values) {
     case Q3_TRACE:
     case Q3_LINK_ENTITY:
         pb_damage_sample();
+        break;
+    case Q3_BOTLIB_MOVE_TO_GOAL:
+        /* For a bot in the air or on an obstacle the library sets no direction. The game checks
+         * for zero, but would find stack leftovers, which differ from server to server. */
+        memset((void *)a[0], 0, MOVE_RESULT_SIZE);
         break;
     case Q3_BOTLIB_CHOOSE_FIGHT_WEAPON:
         /* Left with one weapon, the bot library can answer 0, and then hangs on ARM. */

@@ -116,6 +116,14 @@ def test_on_stairs_and_slopes_the_way_ahead_is_open():
 
 
 @pytest.mark.game
+def test_matches_do_not_depend_on_where_a_server_lies_in_memory():
+    duel = Duel(map="oa_dm1", seconds=5)
+    matches = [Match(Stock(), Stock(), seed) for seed in range(24)]
+    first, *others = ([r.trace.states for r in play(duel, matches)] for _ in range(6))
+    assert all(np.array_equal(first, other) for other in others)
+
+
+@pytest.mark.game
 def test_a_telefrag_in_sparring_costs_one_life():
     with closing(EngineArena()) as arena:
         duel = Duel("sparring", map="aggressor")
