@@ -133,7 +133,7 @@ def coevolution(lab: Lab) -> Findings:
             ]
         )
     header = ["run", "last parents", "of them ahead", "champion"]
-    yield Table("Coevolved agents against the stock bot, which they never met", header, rows)
+    yield Table("Coevolved agents against the stock bot", header, rows)
     yield rule_statistics({"coevolution": runs})
     yield plots.against_ancestors({run.name: run.summary.against_ancestors for run in runs})
     yield plots.cooccurrence_matrices({"coevolution": best_of(runs).usage()})

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from pybridge.agent.senses import Floats, Sensor
+from pybridge.agent.senses import Floats
 from pybridge.analysis import plots
 from pybridge.analysis.likeness import style_distances, style_of
-from pybridge.analysis.runs import Sample
+from pybridge.analysis.runs import Run, Sample
 from pybridge.arena.types import Duel, Player, Stock
 from pybridge.learn.population import RuleList, random_population
 from pybridge.recording import save_recording
@@ -23,34 +23,43 @@ from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, share_over
 from pybridge.training.evaluation import observe, record_stock
 
 DUEL = Duel(mode="sparring")
-RUNS, GENERATIONS, RANDOM_AGENTS = 20, 20, 5
+RUNS, RANDOM_AGENTS = 20, 5
+SETUPS = {
+    "imitation-15": RuleList(),
+    "imitation-25": RuleList(grid_size=25, rules=50),  # as in Table IV
+}
 
 
-def imitation(lab: Lab) -> Findings:
-    recording = (lab.folder / "role-model.npz").absolute()
+def _imitators(lab: Lab, setup: str, shape: RuleList) -> list[Run]:
+    recording = (lab.folder / f"{setup}.npz").absolute()
     if not recording.exists():
-        model = Stock(PAPERS_OPPONENT.bot, PAPERS_OPPONENT.skill, Sensor())
+        model = Stock(PAPERS_OPPONENT.bot, PAPERS_OPPONENT.skill, shape.sensor)
         save_recording(
             deque(record_stock(lab.pool, DUEL, model, minutes=60, seed=1), 1).pop(), recording
         )
     settings = {
         "method": "imitation",
-        "generations": GENERATIONS,
+        "agent": {"grid_size": shape.grid_size, "rules": shape.rules},
         "recording": str(recording),
         "final": {"play_off_matches": 120, "score_matches": 40},
     }
-    runs = lab.repeats("imitation", settings, RUNS)
-    yield outcomes("Imitation, against the role model", {"imitation": runs})
-    best = lab.score(DUEL, best_of(runs).champion, PAPERS_OPPONENT).net
-    ahead = sum((run.summary.net.low or 0) > 0 for run in runs)
-    yield Table(
-        "The champions",
-        ["best, on fresh seeds", "intervals above zero"],
-        [[best, f"{ahead} of {len(runs)}"]],
+    return lab.repeats(setup, settings, RUNS)
+
+
+def imitation(lab: Lab) -> Findings:
+    imitated = {setup: _imitators(lab, setup, shape) for setup, shape in SETUPS.items()}
+    yield outcomes("Imitation, against the role model", imitated)
+    rows: list[list[Cell]] = []
+    for setup, runs in imitated.items():
+        best = lab.score(DUEL, best_of(runs).champion, PAPERS_OPPONENT).net
+        ahead = sum((run.summary.net.low or 0) > 0 for run in runs)
+        rows.append([setup, best, f"{ahead} of {len(runs)}"])
+    yield Table("The champions", ["setup", "best, on fresh seeds", "intervals above zero"], rows)
+    yield rule_statistics(imitated)
+    yield plots.learning_curves(imitated)
+    yield plots.cooccurrence_matrices(
+        {setup: best_of(runs).usage() for setup, runs in imitated.items()}
     )
-    yield rule_statistics({"imitation": runs})
-    yield plots.learning_curves({"imitation": runs})
-    yield plots.cooccurrence_matrices({"imitation": best_of(runs).usage()})
 
     def states_of(player: Player, seed: int) -> Floats:
         return Sample.of(
@@ -61,7 +70,7 @@ def imitation(lab: Lab) -> Findings:
     untrained = random_population(RANDOM_AGENTS, shape, rng, turn=90, opponent_chance=0.5)
     groups = {
         "role model, other seeds": [states_of(PAPERS_OPPONENT, seed=3)],
-        "imitated": [run.sample.states for run in runs],
+        **{setup: [run.sample.states for run in runs] for setup, runs in imitated.items()},
         "evolved": [run.sample.states for run in table3_runs(lab)],
         "random": [states_of(agent, seed=4) for agent in untrained.agents(shape)],
     }
