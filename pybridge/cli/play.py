@@ -76,14 +76,14 @@ def run_game(
                 save_recording(recording, record_to)
                 written["recording"] = str(record_to)
 
-        if game.start_client:
-            click.echo("W A S D move, the mouse aims and fires, F10 quits.", err=True)
-        else:
-            click.echo(f"Serving at {session.address} until Ctrl-C. Join with:", err=True)
-            click.echo(session.connect_line, err=as_json)
         end = time.monotonic() + 60 * (minutes or float("inf"))
         try:
             with suppress(KeyboardInterrupt):
+                if game.start_client:
+                    click.echo("W A S D move, the mouse aims and fires, F10 quits.", err=True)
+                else:
+                    click.echo(f"Serving at {session.address} until Ctrl-C. Join with:", err=True)
+                    click.echo(session.connect_line, err=as_json)
                 while session.play(min(SAVE_EVERY_SECONDS, end - time.monotonic())):
                     save_what_was_recorded()
         finally:
