@@ -21,8 +21,13 @@ if(NOT (ZMQ_INCLUDE AND ZMQ_LIBRARY AND MSGPACK_INCLUDE AND MSGPACK_LIBRARY))
   return()
 endif()
 
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+set(SCHEMA ${PROJECT_SOURCE_DIR}/q3mod/write_schema.py ${PROJECT_SOURCE_DIR}/pybridge/schema.toml)
+add_custom_command(OUTPUT schema.h COMMAND Python::Interpreter ${SCHEMA} schema.h DEPENDS ${SCHEMA})
+
 file(GLOB SOURCES CONFIGURE_DEPENDS q3mod/*.c)
-add_library(q3mod MODULE ${SOURCES})
+add_library(q3mod MODULE ${SOURCES} schema.h)
+target_include_directories(q3mod PRIVATE ${PROJECT_BINARY_DIR})
 set_target_properties(q3mod PROPERTIES PREFIX "" C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 target_compile_definitions(q3mod PRIVATE _GNU_SOURCE)
 # No fused multiply-add, so that grids do not depend on the compiler's choices.

@@ -20,7 +20,7 @@ from pybridge.errors import PybridgeError
 from pybridge.learn.strategy import Entry, Strategy
 from pybridge.recording import Recording, load_recording, save_recording
 from pybridge.results import Detail, Result
-from pybridge.schema import checked
+from pybridge.settings import checked
 from pybridge.training import loop
 from pybridge.training.evaluation import Evaluation, evaluate_on, record_stock
 from pybridge.training.pool import open_pool

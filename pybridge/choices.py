@@ -3,7 +3,9 @@
 from typing import Literal
 
 ArenaName = Literal["engine", "mock", "live"]
-Mode = Literal["deathmatch", "sparring"]
+Mode = Literal["duel", "ffa", "team", "ctf", "deathmatch", "sparring"]
+ONE_WEAPON_MODES = ("deathmatch", "sparring")
+AgentClass = Literal["paper", "extended"]  # of a rule list
 # In the order of the game's weapon numbers.
 Weapon = Literal[
     "gauntlet",
@@ -16,7 +18,7 @@ Weapon = Literal[
     "plasma",
     "bfg",
 ]
-Method = Literal["credit", "paper", "coevolution", "imitation", "online", "custom"]
+Method = Literal["tactics", "credit", "paper", "coevolution", "imitation", "online", "custom"]
 StudyName = Literal[
     "table3",
     "weights",

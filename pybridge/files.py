@@ -30,11 +30,22 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     return content
 
 
-def read_text(path: Path, *, limit: int) -> str:
+def read_text(path: Path, *, limit: int, wanted: str) -> str:
     try:
         return read_bytes(path, limit=limit).decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise PybridgeError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        if zipfile.is_zipfile(path):
+            raise PybridgeError(f"{path} is an archive, not {wanted}. Check the path.") from None
+        raise PybridgeError(f"{path} is not UTF-8 text. Give {wanted}, saved as UTF-8.") from None
+
+
+def stamp(path: Path) -> object:
+    """Changes when the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) -> None:
@@ -56,17 +67,17 @@ def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) 
 
 
 def check_version(path: Path, found: object, *, newest: int) -> None:
-    if found not in range(1, newest + 1):
+    if not isinstance(found, int | float) or found not in range(1, newest + 1):
         raise PybridgeError(
             f"{path} has format version {found}, and this release reads up to version {newest}. "
             "Upgrade pybridge."
         )
 
 
-def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
     buffer = io.BytesIO()
     np.savez(buffer, **arrays)
-    write_atomically(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def read_arrays(path: Path) -> Arrays:

@@ -21,7 +21,7 @@ from pybridge.agent.senses import (
 from pybridge.errors import PybridgeError
 from pybridge.files import check_version, read_arrays, write_arrays
 from pybridge.results import ALIVE, DID, SENSED, Trace
-from pybridge.schema import convert
+from pybridge.settings import convert
 
 VERSION = 1
 # Bots press keys by degrees. Rounding at sin 22.5° gives the nearest of the eight directions.

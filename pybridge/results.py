@@ -1,24 +1,16 @@
-"""What comes out of a match: states as it goes, for those who decide on them, and its result."""
+"""What comes out of a match."""
 
-from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from pybridge.agent.senses import COMMAND_SIZE, SENSES, Cells, Floats, Indices, Sensor
+from pybridge.agent.senses import Cells, Floats
 from pybridge.files import Arrays
-
-# The columns of a player's state, in wire order.
-ALIVE, X, Y, Z, YAW, DEALT, TAKEN, FRAGS, DEATHS = range(9)
-SCORE = slice(DEALT, DEATHS + 1)
-DID = slice(9, 9 + COMMAND_SIZE)
-SENSED = slice(DID.stop, DID.stop + len(SENSES))
-STATE_SIZE = SENSED.stop
-
-NO_RULE = -1
+from pybridge.schema import columns
 
 
 class Detail(IntEnum):
@@ -29,65 +21,71 @@ class Detail(IntEnum):
     EVERYTHING = 2
 
 
-@dataclass(frozen=True)
-class Score:
-    dealt: int
-    taken: int
-    frags: int
-    deaths: int
+class Score(msgspec.Struct, frozen=True):
+    """Totals, under the names that the schema's state gives them."""
+
+    dealt: int = 0
+    taken: int = 0
+    frags: int = 0
+    deaths: int = 0
+    suicides: int = 0
+    score: int = 0
+    captures: int = 0
 
     @property
     def net(self) -> int:
         return self.dealt - self.taken
 
 
+TOTALS = columns("state", *Score.__struct_fields__)
+
+
+class SeatResult(Score, frozen=True, kw_only=True):
+    name: str = ""
+    agent: bool = False  # whether the seat is on the side that is being scored
+    team: str = "free"
+    still: float = 0
+    longest_still: float = 0
+
+
+def total(scores: Iterable[Score]) -> Score:
+    rows = [msgspec.structs.astuple(score)[: len(TOTALS)] for score in scores]
+    return Score(*map(sum, zip(*rows, strict=True)))
+
+
 @dataclass(frozen=True, eq=False)
 class Credit:
-    """Per decision of the first player: the rule that fired, and the damage until the next."""
+    """Per decision of the first seat: why it was taken, and the damage until the next."""
 
-    rules: NDArray[np.int16]  # NO_RULE while dead
+    reasons: NDArray[np.int16]  # (decisions, reasons); NO_RULE while dead
     dealt: NDArray[np.int16]
     taken: NDArray[np.int16]
+
+    @property
+    def rules(self) -> NDArray[np.int16]:
+        return self.reasons[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
     """Every observation of a match; there is one more of them than there are decisions."""
 
-    states: Floats  # (observations, 2 players, STATE_SIZE)
-    grids: Cells  # (observations, size, size), of the first player
+    states: Floats  # (observations, seats, STATE_SIZE)
+    grids: Cells  # (observations, size, size), of the first seat
 
 
-@dataclass(frozen=True)
-class Result(Score):
-    """The first player's score, with the second's as `rival`."""
+class Result(Score, frozen=True, kw_only=True):
+    """The totals of the side that is being scored, and every seat's own."""
 
-    seed: int
-    rival: Score
+    seed: int = 0
+    map: str = ""
+    won: bool | None = None  # None for a draw
+    seats: tuple[SeatResult, ...] = ()
     credit: Credit | None = None
     trace: Trace | None = None
-    learnt: Arrays | None = None  # the state that a Learner ended with
+    learnt: Arrays | None = None  # what a policy that learns ended with
 
-    def swapped(self) -> "Result":
-        """The scores as the second player sees them."""
-        own = Score(self.dealt, self.taken, self.frags, self.deaths)
-        return Result(**asdict(self.rival), seed=self.seed, rival=own)
-
-
-class Decider(Protocol):
-    """Steers one player in each of several matches."""
-
-    def decide(self, grids: Cells, states: Floats) -> tuple[Floats, Indices]:
-        """The commands, and the rules that gave them."""
-
-    def learnt(self) -> Arrays | None: ...
-
-
-class Learner(ABC):
-    """A player that changes as it plays. All its seats learn together, and it stays unchanged
-    itself, so that a match that fails can be played again."""
-
-    sensor: Sensor
-
-    @abstractmethod
-    def take_seats(self, count: int) -> Decider: ...
+    @property
+    def rival(self) -> Score:
+        """The totals of all the other seats."""
+        return total(seat for seat in self.seats if not seat.agent)

@@ -1,92 +1,66 @@
-"""Turns settings as people type them into validated structs."""
+"""The records of schema.toml as numpy types, and the columns of their fields."""
 
-import difflib
-import re
-from collections.abc import Iterable
+import tomllib
+from collections.abc import Iterator
 from functools import cache
-from typing import Any, TypeVar
+from importlib.resources import files
+from typing import Any
 
-import msgspec
-from msgspec import inspect
+import numpy as np
 
-from pybridge.errors import PybridgeError
+_SCHEMA = tomllib.loads((files("pybridge") / "schema.toml").read_text("utf-8"))
 
-T = TypeVar("T")
-
-_type_info = cache(inspect.type_info)
-
-
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Base of everything that is read from a settings or agent file."""
-
-
-def convert(raw: object, kind: type[T], *, source: str) -> T:
-    """Validate parsed JSON or TOML. Errors start with `source` and name the field."""
-    tidied = tidy(raw, kind, source=source)
-    try:
-        return msgspec.convert(tidied, kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise _explained(error, source) from None
+PROTOCOL: int = _SCHEMA["constants"]["protocol"]
+MAX_SEATS: int = _SCHEMA["constants"]["max_seats"]
+MAX_GRID_SIZE: int = _SCHEMA["constants"]["max_grid_size"]
+MAX_ITEMS: int = _SCHEMA["constants"]["max_items"]
+MISSILES: int = _SCHEMA["constants"]["missiles"]
+NEVER: int = _SCHEMA["constants"]["never"]
+ITEM_KINDS: tuple[str, ...] = ("none", *_SCHEMA["items"])
 
 
-def checked(settings: T) -> T:
-    """Validate a struct that code built, since constructors do not."""
-    return convert(msgspec.to_builtins(settings), type(settings), source=type(settings).__name__)
+def _fields(record: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, field in _SCHEMA["records"][record].items():
+        yield name, field if isinstance(field, dict) else {}
 
 
-def tidy(raw: object, kind: type, *, source: str) -> Any:
-    """Respell keys and choices that differ from the right ones only in case or dashes."""
-    try:
-        return _tidy(raw, _type_info(kind), "")
-    except ValueError as error:
-        raise _explained(error, source) from None
+@cache
+def dtype(record: str) -> np.dtype[np.void]:
+    return np.dtype(
+        [
+            (name, dtype(field["record"]) if "record" in field else "<f4", field.get("count", ()))
+            for name, field in _fields(record)
+        ]
+    )
 
 
-def _explained(error: Exception, source: str) -> PybridgeError:
-    cause, _, field = str(error).partition(" - at `$.")
-    place = f"{field.removesuffix('`')}: " if field else ""
-    return PybridgeError(f"{source}: {place}{cause[0].lower()}{cause[1:]}.")
+@cache
+def names(record: str) -> tuple[str, ...]:
+    """One for each float of the record, as in `news.hurt` or `ammo.3`."""
+    flat: list[str] = []
+    for name, field in _fields(record):
+        parts = names(field["record"]) if "record" in field else range(field.get("count", 0))
+        flat += [f"{name}.{part}" for part in parts] or [name]
+    return tuple(flat)
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    known = {choice.lower(): choice for choice in choices}
-    near = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"did you mean {known[near[0]]!r}?" if near else f"use {', '.join(known.values())}"
+def columns(record: str, *fields: str) -> list[int]:
+    return [names(record).index(field) for field in fields]
 
 
-def _plain(word: object) -> str:
-    return re.sub(r"[- ]", "_", str(word).strip().lower())
+def span(record: str, field: str) -> slice:
+    """The columns of an embedded record, or of a field with a count."""
+    inside = [i for i, name in enumerate(names(record)) if name.startswith(f"{field}.")]
+    return slice(inside[0], inside[-1] + 1)
 
 
-def _choose(word: object, choices: Iterable[str], what: str, path: str) -> str:
-    if _plain(word) in choices:
-        return _plain(word)
-    place = f" - at `$.{path.lstrip('.')}`" if path else ""
-    raise ValueError(f"unknown {what} {word!r} ({suggest(str(word), choices)}){place}")
+MOVE_SIZE, COMMAND_SIZE, STATE_SIZE = (len(names(each)) for each in ("move", "command", "state"))
 
+# A command begins with a move: the paper's f, r, φ and a.
+FORWARD, RIGHT, TURN, ATTACK = columns("move", "forward", "right", "turn", "attack")
+PITCH, WEAPON = columns("command", "pitch", "weapon")
 
-def _tidy(raw: object, info: inspect.Type, path: str) -> Any:
-    match info, raw:
-        case inspect.UnionType(types=[first, *_]), _ if raw is not None:
-            return _tidy(raw, first, path)
-        case inspect.LiteralType(values=values), str():
-            return _choose(raw, [str(value) for value in values], "value", path)
-        case inspect.StructType(fields=fields), dict():
-            return _tidy_keys(raw, {field.encode_name: field.type for field in fields}, path)
-        case inspect.DictType(key_type=inspect.LiteralType(values=keys), value_type=kind), dict():
-            return _tidy_keys(raw, dict.fromkeys(map(str, keys), kind), path)
-        case inspect.CollectionType(item_type=inspect.StrType()), str():
-            return [raw]
-        case inspect.CollectionType(item_type=inspect.StructType() as kind), list() | tuple():
-            return [_tidy(item, kind, f"{path}[{index}]") for index, item in enumerate(raw)]
-    return raw
-
-
-def _tidy_keys(raw: dict[Any, Any], kinds: dict[str, inspect.Type], path: str) -> dict[str, Any]:
-    tidied = {}
-    for typed, value in raw.items():
-        key = typed if typed in kinds else _choose(typed, kinds, "key", path)
-        if key in tidied:
-            raise ValueError(f"key {key!r} is given twice")
-        tidied[key] = _tidy(value, kinds[key], f"{path}.{key}")
-    return tidied
+ALIVE, X, Y, Z, YAW = columns("state", "alive", "x", "y", "z", "yaw")
+DEALT, TAKEN, FRAGS, DEATHS = columns("state", "dealt", "taken", "frags", "deaths")
+ELEVATION, LOADED = columns("state", "elevation", "loaded")
+DID, SENSED = span("state", "did"), span("state", "senses")

@@ -1,4 +1,4 @@
-/* The training driver. The server seats two players, then stops its clock and becomes a hub: it
+/* The training driver. The server seats its players, then stops its clock and becomes a hub: it
  * forks once per match and relays each turn of the whole batch in one message. Every match so
  * starts from the same memory, and depends on its seed alone. */
 #include <errno.h>
@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "driver.h"
+#include "items.h"
 #include "link.h"
 #include "match.h"
 #include "shortcuts.h"
@@ -56,7 +57,7 @@ static bool refuse(const pb_message_t *message) {
 
 static void shake_hands(void) {
     pb_link_open(&hub.link);
-    pb_pack_number(pb_link_compose(&hub.link, "hello", 1), "protocol", PB_PROTOCOL_VERSION);
+    pb_pack_number(pb_link_compose(&hub.link, "hello", 1), "protocol", PB_PROTOCOL);
     for (; !pb_link_send(&hub.link); usleep(500)) pb_exit_if_orphaned();
 
     pb_message_t *message;
@@ -104,20 +105,25 @@ static void fork_matches(void) {
 
 static void send_observations(void) {
     pb_board_t *board = hub.match.board;
-    size_t matches = (size_t)hub.start.matches;
+    const pb_sensor_t *sensors = hub.start.sensors;
+    size_t matches = (size_t)hub.start.matches, seats = (size_t)hub.setup.seats;
     while (!pb_board_collect(board, PATIENCE_MSEC)) {
         pb_exit_if_orphaned();
         if (waitpid(-1, NULL, WNOHANG) > 0) pb_fail("a match process died");
     }
-    msgpack_packer *packer = pb_link_compose(&hub.link, "observe", 2);
+    msgpack_packer *packer = pb_link_compose(&hub.link, "observe", 4);
+    pb_pack_number(packer, "items", pb_items_rows());
     pb_pack_text(packer, "states");
-    pb_pack_bytes(packer, board->states, matches * sizeof board->states[0]);
+    pb_pack_bytes(packer, board->states, matches * seats * sizeof(pb_state_t));
     pb_pack_text(packer, "grids");
-    msgpack_pack_array(packer, PB_SIDES);
-    for (int side = 0; side < PB_SIDES; side++) {
-        size_t size = (size_t)hub.start.sensors[side].size;
-        pb_pack_bytes(packer, board->cells[side], matches * size * size);
-    }
+    msgpack_pack_array(packer, seats);
+    for (size_t seat = 0; seat < seats; seat++)
+        pb_pack_bytes(packer, board->cells[seat], matches * pb_cells(&sensors[seat]));
+    pb_pack_text(packer, "worlds");
+    msgpack_pack_array(packer, seats);
+    for (size_t seat = 0; seat < seats; seat++)
+        pb_pack_bytes(packer, board->worlds[seat],
+                      matches * pb_world_floats(&sensors[seat]) * sizeof(float));
     pb_link_send(&hub.link);
 }
 
@@ -129,13 +135,15 @@ static void relay(void) {
         pb_message_t *message = next_message();
         if (pb_message_is(message, "start")) {
             end_matches();
-            pb_request_start(message, &hub.start);
+            pb_request_start(message, hub.setup.seats, &hub.start);
             if (refuse(message)) continue;
+            pb_match_prepare(&hub.match);
             fork_matches();
             if (hub.forked) return;
         } else {
+            int commands = hub.start.matches * hub.setup.seats;
             if (!pb_message_is(message, "act") || !hub.decisions_left) message->bad_key = "type";
-            else pb_request_act(message, hub.start.matches, hub.match.board->commands);
+            else pb_request_act(message, commands, hub.match.board->commands);
             if (refuse(message)) continue;
             hub.decisions_left--;
             pb_board_release(hub.match.board, hub.start.matches);

@@ -17,8 +17,8 @@ static bool sleep_while(_Atomic uint32_t *word, uint32_t value, const struct tim
 }
 
 pb_board_t *pb_board_create(void) {
-    void *board =
-        mmap(NULL, sizeof(pb_board_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *board = mmap(NULL, sizeof(pb_board_t), PROT_READ | PROT_WRITE, flags, -1, 0);
     if (board == MAP_FAILED) pb_fail("out of memory");
     return board;
 }

@@ -5,13 +5,16 @@
 #include <stdatomic.h>
 
 #include "request.h"
+#include "world.h"
 
 typedef struct {
     _Atomic uint32_t turn;    /* counts the hub's wake-ups */
     _Atomic uint32_t running; /* matches that have yet to report in this turn */
-    pb_command_t commands[PB_MAX_MATCHES][PB_SIDES];
-    pb_state_t states[PB_MAX_MATCHES][PB_SIDES];
-    uint8_t cells[PB_SIDES][PB_MAX_MATCHES * PB_MAX_GRID_SIZE * PB_MAX_GRID_SIZE];
+    /* Each array is filled from its start, match by match, so a small batch touches few pages. */
+    pb_command_t commands[PB_MAX_MATCHES * PB_MAX_SEATS];
+    pb_state_t states[PB_MAX_MATCHES * PB_MAX_SEATS];
+    uint8_t cells[PB_MAX_SEATS][PB_MAX_MATCHES * PB_MAX_GRID_SIZE * PB_MAX_GRID_SIZE];
+    float worlds[PB_MAX_SEATS][PB_MAX_MATCHES * PB_MAX_WORLD_FLOATS];
 } pb_board_t;
 
 pb_board_t *pb_board_create(void);

@@ -4,25 +4,34 @@
 
 #include "rules.h"
 
-enum { NOT_HIT = -1, ONE_LIFE = 100 };
+enum { NOT_HIT = -1 };
 
 pb_score_t pb_scores[Q3_MAX_CLIENTS];
 
+typedef struct {
+    q3_player_t *player;
+    const int32_t *health, *armour;
+    int last_health, last_armour, last_attacker;
+} watched_t;
+
 static struct {
-    bool active;
-    int health[Q3_MAX_CLIENTS], last_attacker[Q3_MAX_CLIENTS];
+    int count; /* 0 outside a watch */
+    watched_t clients[Q3_MAX_CLIENTS];
 } watch;
 
-static void count_hit(int victim, int attacker, int before, int after) {
+static void count_hit(int victim, int attacker, const watched_t *watched) {
+    int before = watched->last_health, after = *watched->health;
     /* A spectator's state is a copy of the player they follow. */
-    if (before <= 0 || after >= before || pb_player(victim)->client != victim) return;
+    if (before <= 0 || after > before || watched->player->client != victim) return;
     bool fatal = after <= 0;
-    int loss = fatal ? before : before - after;
-    /* A telefrag kills even in sparring, and must not cost all the topped-up health. */
-    if (fatal && pb_rules.sparring && loss > ONE_LIFE) loss = ONE_LIFE;
+    bool by_map = attacker < 0 || attacker >= pb_game.max_clients;
+    bool by_other = !by_map && attacker != victim;
+    int loss = pb_rules_loss(victim, fatal ? before : before - after, by_map, fatal);
+    if (watched->last_armour > *watched->armour) loss += watched->last_armour - *watched->armour;
     pb_scores[victim].taken += loss;
     pb_scores[victim].deaths += fatal;
-    if (attacker != victim && attacker >= 0 && attacker < pb_game.max_clients) {
+    pb_scores[victim].suicides += fatal && !by_other;
+    if (by_other && !pb_allies(victim, attacker)) {
         pb_scores[attacker].dealt += loss;
         pb_scores[attacker].frags += fatal;
     }
@@ -30,33 +39,35 @@ static void count_hit(int victim, int attacker, int before, int after) {
 }
 
 void pb_damage_sample(void) {
-    if (!watch.active) return;
-    for (int client = 0; client < pb_game.max_clients; client++) {
-        q3_player_t *player = pb_player(client);
-        int attacker = player->persistant[Q3_PERS_ATTACKER];
-        int health = *pb_health(client);
-        if (attacker != NOT_HIT) {
-            count_hit(client, attacker, watch.health[client], health);
-            watch.last_attacker[client] = attacker;
-            player->persistant[Q3_PERS_ATTACKER] = NOT_HIT;
+    for (int client = 0; client < watch.count; client++) {
+        watched_t *watched = &watch.clients[client];
+        int32_t *attacker = &watched->player->persistant[Q3_PERS_ATTACKER];
+        if (*attacker != NOT_HIT) {
+            count_hit(client, *attacker, watched);
+            watched->last_attacker = *attacker;
+            *attacker = NOT_HIT;
         }
-        watch.health[client] = health;
+        watched->last_health = *watched->health;
+        watched->last_armour = *watched->armour;
     }
 }
 
 intptr_t pb_damage_watch(int command, int argument) {
-    if (watch.active) return pb_game.stock(command, argument, 0, 0);
+    if (watch.count) return pb_game.stock(command, argument, 0, 0);
     for (int client = 0; client < pb_game.max_clients; client++) {
         q3_player_t *player = pb_player(client);
-        watch.health[client] = *pb_health(client);
-        watch.last_attacker[client] = player->persistant[Q3_PERS_ATTACKER];
+        const int32_t *health = pb_health(client), *armour = pb_armour(client);
+        watch.clients[client] = (watched_t){
+            player, health, armour, *health, *armour, player->persistant[Q3_PERS_ATTACKER]};
         player->persistant[Q3_PERS_ATTACKER] = NOT_HIT;
     }
-    watch.active = true;
+    /* A player who begins has its state wiped, marker and all. */
+    if (command == Q3_GAME_CLIENT_BEGIN) watch.clients[argument].last_health = 0;
+    watch.count = pb_game.max_clients;
     intptr_t result = pb_game.stock(command, argument, 0, 0);
     pb_damage_sample();
-    watch.active = false;
+    watch.count = 0;
     for (int client = 0; client < pb_game.max_clients; client++)
-        pb_player(client)->persistant[Q3_PERS_ATTACKER] = watch.last_attacker[client];
+        pb_player(client)->persistant[Q3_PERS_ATTACKER] = watch.clients[client].last_attacker;
     return result;
 }

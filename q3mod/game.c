@@ -23,6 +23,15 @@ int32_t *pb_health(int client) {
     return index ? &words[index] : copy;
 }
 
+/* The stat before the weapons, in the games that have one, is 0 at a spawn. */
+int32_t *pb_weapons(int client) {
+    static int32_t nothing[2];
+    int32_t *stats = pb_player(client)->stats;
+    if (!pb_game.weapons_stat && pb_alive(client))
+        pb_game.weapons_stat = Q3_STAT_WEAPONS + !stats[Q3_STAT_WEAPONS];
+    return pb_game.weapons_stat ? &stats[pb_game.weapons_stat] : nothing;
+}
+
 void pb_path_beside_module(const char *name, char path[PATH_MAX]) {
     Dl_info module;
     dladdr(&pb_game, &module);
@@ -63,8 +72,13 @@ void pb_exit_if_orphaned(void) {
 }
 
 q3_trace_t pb_trace(const q3_vec3 from, const q3_vec3 to) {
+    return pb_sweep(from, to, NULL, NULL, Q3_CONTENTS_SOLID);
+}
+
+q3_trace_t pb_sweep(const q3_vec3 from, const q3_vec3 to, const float *mins, const float *maxs,
+                    int contents) {
     q3_trace_t trace;
-    pb_game.engine(Q3_TRACE, &trace, from, NULL, NULL, to, (intptr_t)Q3_NO_ENTITY,
-                   (intptr_t)Q3_CONTENTS_SOLID);
+    pb_game.engine(Q3_TRACE, &trace, from, mins, maxs, to, (intptr_t)Q3_NO_ENTITY,
+                   (intptr_t)contents);
     return trace;
 }

@@ -12,11 +12,12 @@ typedef struct {
     q3_syscall_fn engine;
     q3_main_fn stock;
     char *entities, *players;
-    int entity_size, player_size;
+    int entity_size, player_size, entity_count;
     int max_clients;
     int owner;        /* the process that started this server for itself, or 0 */
-    int weapons_stat; /* where stats[] holds the weapons owned */
-    int time; /* of the frame that is running, or ran last */
+    int weapons_stat; /* where stats[] holds the weapons owned; 0 until someone has spawned */
+    int time;         /* of the frame that is running, or ran last */
+    int frame_msec;
 } pb_game_t;
 
 extern pb_game_t pb_game;
@@ -36,6 +37,21 @@ static inline bool pb_alive(int client) {
            player->stats[Q3_STAT_HEALTH] > 0;
 }
 
+static inline int pb_team(int client) { return pb_player(client)->persistant[Q3_PERS_TEAM]; }
+
+static inline bool pb_allies(int client, int other) {
+    return pb_team(client) != Q3_TEAM_FREE && pb_team(client) == pb_team(other);
+}
+
+static inline bool pb_carries_flag(int client) {
+    const int32_t *powerups = pb_player(client)->powerups;
+    return powerups[Q3_POWERUP_RED_FLAG] || powerups[Q3_POWERUP_BLUE_FLAG];
+}
+
+/* These point into the player's stats. Before anyone has spawned, they point to a zero. */
+int32_t *pb_weapons(int client);
+static inline int32_t *pb_armour(int client) { return pb_weapons(client) + 1; }
+
 /* The health that counts. The copy in stats[] lags behind it until the frame's end. */
 int32_t *pb_health(int client);
 
@@ -53,3 +69,7 @@ void pb_exit_if_orphaned(void);
 
 /* A ray that walls and doors stop and players do not. */
 q3_trace_t pb_trace(const q3_vec3 from, const q3_vec3 to);
+
+/* Sweeps a box, or with no corners a point, until it meets these contents. */
+q3_trace_t pb_sweep(const q3_vec3 from, const q3_vec3 to, const float *mins, const float *maxs,
+                    int contents);

@@ -1,8 +1,8 @@
 /* The grid of traces around a player. Row 0 is furthest ahead, column 0 furthest left. */
 #pragma once
 
-#include "game.h"
 #include "protocol.h"
+#include "view.h"
 
 typedef struct {
     float x, y, half_width;
@@ -16,11 +16,6 @@ typedef struct {
 } pb_room_t;
 
 extern pb_room_t pb_room;
-
-typedef struct {
-    q3_vec3 eye;
-    float cos_yaw, sin_yaw;
-} pb_view_t;
 
 /* Fills size * size cells with PB_CELL_EMPTY or PB_CELL_FILLED. */
 void pb_grid_trace(const pb_view_t *view, const pb_sensor_t *sensor, uint8_t *cells);

@@ -1,21 +1,11 @@
 #include "link.h"
 
-#include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "game.h"
 
 enum { KEY_LENGTH = 40, QUEUE_LENGTH = 16, HARD_LIMIT_BYTES = 4 << 20 };
-
-static bool is_private(const char *endpoint) {
-    char host[16];
-    int end = 0;
-    struct in_addr address;
-    if (strncmp(endpoint, "ipc://", 6) == 0) return true;
-    return sscanf(endpoint, "tcp://%15[0-9.]:%*u%n", host, &end) == 1 && end && !endpoint[end] &&
-           inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET;
-}
 
 static bool use_keys(void *socket) {
     static const int OPTIONS[] = {ZMQ_CURVE_PUBLICKEY, ZMQ_CURVE_SECRETKEY, ZMQ_CURVE_SERVERKEY};
@@ -49,9 +39,9 @@ void pb_link_open(pb_link_t *link) {
     zmq_setsockopt(link->socket, ZMQ_SNDHWM, &queue, sizeof queue);
     zmq_setsockopt(link->socket, ZMQ_RCVHWM, &queue, sizeof queue);
     zmq_setsockopt(link->socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest);
-    if (!use_keys(link->socket) && !is_private(link->endpoint))
-        pb_fail("pb_endpoint \"%s\" is beyond this machine, so it needs keys; run "
-                "`pybridge mod install` with that --endpoint", link->endpoint);
+    if (!use_keys(link->socket) && strncmp(link->endpoint, "ipc://", 6) != 0)
+        pb_fail("pb_endpoint \"%s\" needs a bridge.key that this user can read; run `pybridge mod "
+                "install` with that --endpoint, as this user or as root", link->endpoint);
     pb_link_reconnect(link);
     msgpack_sbuffer_init(&link->outgoing);
     msgpack_packer_init(&link->packer, &link->outgoing, msgpack_sbuffer_write);

@@ -15,7 +15,7 @@ typedef struct {
 } pb_link_t;
 
 /* Connects to pb_endpoint, in the background. With a bridge.key beside the module the link is
- * encrypted; without one, only this machine can be reached. */
+ * encrypted; without one, only a Unix socket will do. */
 void pb_link_open(pb_link_t *link);
 void pb_link_reconnect(pb_link_t *link);
 void pb_link_close(pb_link_t *link);

@@ -6,12 +6,16 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "areas.h"
 #include "damage.h"
 #include "driver.h"
+#include "items.h"
 #include "link.h"
 #include "observe.h"
 #include "request.h"
 #include "roster.h"
+#include "seats.h"
+#include "world.h"
 
 enum { MESSAGES_PER_FRAME = 16, FILL_TICKS = 10, PATIENCE_TICKS = 10, RECONNECT_TICKS = 30 };
 /* While a map loads, the engine runs this much of the game before it brings its clients back. */
@@ -23,7 +27,7 @@ static struct {
     int tick, next_decision_time;
     int asked[Q3_MAX_CLIENTS], asked_count; /* the agents in the last frame message, in order */
     int frames_waited, silent_ticks;
-    bool answered;
+    bool answered, surveyed;
     long decisions, decisions_on_time;
     double slowest_msec; /* the most that this module has added to a frame */
     double last_frame_at, longest_gap_msec;
@@ -33,25 +37,6 @@ static double now_msec(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-/* The shotgun while it has shells, as in training. After it, weapons that hit where they point. */
-static int choose_weapon(int client) {
-    static const int PREFERRED[] = {3, 6, 8, 2, 7, 5, 9, 4};
-    const q3_player_t *player = pb_player(client);
-    if (pb_rules.weapon) return pb_rules.weapon;
-    for (size_t i = 0; i < sizeof PREFERRED / sizeof *PREFERRED; i++)
-        if (player->stats[pb_game.weapons_stat] >> PREFERRED[i] & 1 && player->ammo[PREFERRED[i]])
-            return PREFERRED[i];
-    return Q3_WEAPON_GAUNTLET;
-}
-
-/* Without the flag the game obeys at once, as it does a person. So an agent moves before the stock
- * bots in any slot, as in training. */
-static void move_agent(int client) {
-    pb_entity(client)->server_flags &= ~Q3_SVF_BOT;
-    pb_seat_steer(&pb_roster[client].seat, choose_weapon(client));
-    pb_entity(client)->server_flags |= Q3_SVF_BOT;
 }
 
 static bool controller_is_up(void) { return live.drive.tick && live.silent_ticks < PATIENCE_TICKS; }
@@ -68,7 +53,7 @@ static void obey(const pb_drive_t *drive) {
     live.silent_ticks = 0;
     live.answered |= current;
     for (int i = 0; current && i < live.asked_count; i++)
-        pb_seat_command(&pb_roster[live.asked[i]].seat, &drive->commands[i]);
+        pb_seat_command(&pb_seats[live.asked[i]], &drive->commands[i]);
     for (size_t i = 0; i < drive->leave_count; i++) pb_roster_remove(drive->leave[i]);
     for (size_t i = 0; i < drive->join_count; i++) pb_roster_add(drive->join[i]);
 }
@@ -88,39 +73,55 @@ static void read_answers(void) {
 /* Packs the group of one kind of player. Returns their number, and their clients in `clients`. */
 static int pack_group(msgpack_packer *packer, pb_kind_t kind, pb_sensor_t sensor, int *clients) {
     static uint8_t cells[Q3_MAX_CLIENTS * PB_MAX_GRID_SIZE * PB_MAX_GRID_SIZE];
+    static float worlds[Q3_MAX_CLIENTS * PB_MAX_WORLD_FLOATS];
     pb_state_t states[Q3_MAX_CLIENTS];
-    int count = 0, grid_bytes = sensor.size * sensor.size;
+    size_t count = 0, grid = pb_cells(&sensor), world = pb_world_floats(&sensor);
     for (int client = 0; client < pb_game.max_clients; client++) {
-        if (pb_roster[client].kind != kind) continue;
+        if (pb_seats[client].kind != kind) continue;
         if (kind == PB_PERSON && !live.drive.watch_people) continue;
-        pb_roster[client].seat.sensor = sensor;
-        pb_observe(&pb_roster[client].seat, &states[count], cells + count * grid_bytes);
+        pb_seats[client].sensor = sensor;
+        pb_observe(&pb_seats[client], &states[count], cells + count * grid, worlds + count * world);
         clients[count++] = client;
     }
-    msgpack_pack_map(packer, 4);
+    msgpack_pack_map(packer, 5);
     pb_pack_number(packer, "size", sensor.size);
     pb_pack_text(packer, "names");
-    msgpack_pack_array(packer, (size_t)count);
-    for (int i = 0; i < count; i++) pb_pack_text(packer, pb_roster[clients[i]].name);
+    msgpack_pack_array(packer, count);
+    for (size_t i = 0; i < count; i++) pb_pack_text(packer, pb_seats[clients[i]].name);
     pb_pack_text(packer, "states");
-    pb_pack_bytes(packer, states, (size_t)count * sizeof *states);
+    pb_pack_bytes(packer, states, count * sizeof *states);
     pb_pack_text(packer, "grids");
-    pb_pack_bytes(packer, cells, (size_t)(count * grid_bytes));
-    return count;
+    pb_pack_bytes(packer, cells, count * grid);
+    pb_pack_text(packer, "worlds");
+    pb_pack_bytes(packer, worlds, count * world * sizeof *worlds);
+    return (int)count;
+}
+
+static void survey_map(void) {
+    if (live.surveyed || !live.drive.sensor.limited) return;
+    live.surveyed = true;
+    pb_world_survey();
+    if (!pb_areas_exist())
+        pb_print("this map has no .aas that fits it, or bot_enable is 0: bots will fight, but "
+                 "cannot find their way. Make the .aas with bspc, or choose another map");
 }
 
 static void ask(void) {
     int people[Q3_MAX_CLIENTS];
     for (int i = 0; !live.answered && i < live.asked_count; i++)
-        pb_seat_command(&pb_roster[live.asked[i]].seat, &(pb_command_t){0});
+        pb_seat_command(&pb_seats[live.asked[i]], &(pb_command_t){0});
     if (++live.tick % FILL_TICKS == 1) pb_roster_fill();
     /* ZeroMQ gives up for good on a peer that broke its protocol. */
     if (++live.silent_ticks % RECONNECT_TICKS == 0) pb_link_reconnect(&live.link);
 
-    msgpack_packer *packer = pb_link_compose(&live.link, "frame", 5);
-    pb_pack_number(packer, "protocol", PB_PROTOCOL_VERSION);
+    survey_map();
+    pb_world_advance();
+    msgpack_packer *packer = pb_link_compose(&live.link, "frame", 7);
+    pb_pack_number(packer, "protocol", PB_PROTOCOL);
     pb_pack_number(packer, "server", pb_cvar("pb_server_id", "0").integer);
     pb_pack_number(packer, "tick", live.tick);
+    pb_pack_number(packer, "players", pb_game.max_clients);
+    pb_pack_number(packer, "items", pb_items_rows());
     pb_pack_text(packer, "agents");
     live.asked_count = pack_group(packer, PB_AGENT, live.drive.sensor, live.asked);
     pb_pack_text(packer, "people");
@@ -138,16 +139,12 @@ static void run_frame(void) {
     live.last_frame_at = start;
     pb_exit_if_orphaned();
     read_answers();
-    for (int client = 0; client < pb_game.max_clients; client++)
-        if (pb_roster[client].kind == PB_AGENT) move_agent(client);
+    pb_seats_steer();
     double spent = now_msec() - start;
 
-    pb_damage_watch(Q3_GAME_RUN_FRAME, pb_game.time);
+    pb_seats_run_frame();
 
     start = now_msec();
-    pb_rules_enforce();
-    for (int client = 0; client < pb_game.max_clients; client++)
-        if (pb_roster[client].kind != PB_OTHER) pb_observe_keys(&pb_roster[client].seat);
     if (pb_game.time >= live.next_decision_time) {
         live.next_decision_time += PB_DECISION_MSEC;
         ask();
@@ -158,8 +155,8 @@ static void run_frame(void) {
 static void print_status(void) {
     for (int client = 0; client < pb_game.max_clients; client++) {
         const pb_score_t *score = &pb_scores[client];
-        if (pb_roster[client].kind == PB_AGENT)
-            pb_print("%s dealt %d, took %d, %d frags, %d deaths", pb_roster[client].name,
+        if (pb_seats[client].kind == PB_AGENT)
+            pb_print("%s dealt %d, took %d, %d frags, %d deaths", pb_seats[client].name,
                      score->dealt, score->taken, score->frags, score->deaths);
     }
     pb_print("controller %s at %s", controller_is_up() ? "up" : "not answering",
@@ -200,19 +197,15 @@ intptr_t pb_live_main(int command, int arg0, int arg1, int arg2) {
     case Q3_GAME_INIT: start_up(); break;
     case Q3_GAME_SHUTDOWN:
         if (live.tick) print_status();
+        for (int client = 0; client < pb_game.max_clients; client++)
+            pb_seat_close(&pb_seats[client]);
+        pb_world_forget();
         pb_link_close(&live.link);
         break;
     case Q3_GAME_RUN_FRAME: run_frame(); return 0;
     case Q3_GAME_CLIENT_CONNECT: return pb_roster_connect(arg0, arg1, arg2);
     case Q3_GAME_CLIENT_BEGIN: pb_roster_begin(arg0); return 0;
     case Q3_GAME_CLIENT_DISCONNECT: pb_roster_disconnect(arg0); return 0;
-    case Q3_GAME_CLIENT_THINK:
-        if (pb_roster[arg0].kind == PB_OTHER) break;
-        /* People and agents move and fire as their commands arrive, between frames. */
-        pb_damage_watch(command, arg0);
-        pb_rules_enforce();
-        pb_observe_keys(&pb_roster[arg0].seat);
-        return 0;
     case Q3_GAME_CONSOLE_COMMAND:
         if (console_command()) return true;
         break;

@@ -113,12 +113,22 @@ size_t pb_message_names(pb_message_t *message, const msgpack_object *map, const 
     return array.size;
 }
 
+static bool read_limits(pb_message_t *message, const msgpack_object *map, pb_limits_t *limits) {
+    float values[sizeof *limits / sizeof(float)];
+    if (!pb_message_records(message, map, "limits", values, sizeof values, 1)) return false;
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+        if (!(values[i] >= 0 && values[i] <= 1e5f)) return false;
+    memcpy(limits, values, sizeof values);
+    return limits->reaction <= PB_MAX_REACTION_MSEC;
+}
+
 pb_sensor_t pb_message_sensor(pb_message_t *message, const msgpack_object *map) {
     pb_sensor_t sensor = {
         .size = (int)pb_message_number(message, map, "size", 0, PB_MAX_GRID_SIZE),
         .width = (float)pb_message_number(message, map, "width", 1, 16384),
-        .pitch = pb_message_flag(message, map, "pitch"),
+        .limited = pb_message_find(map, "limits") != NULL,
     };
+    if (sensor.limited && !read_limits(message, map, &sensor.limits)) reject(message, "limits");
     if (sensor.size && sensor.size % 2 == 0) reject(message, "size");
     return sensor;
 }

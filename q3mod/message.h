@@ -5,7 +5,7 @@
 
 #include "protocol.h"
 
-enum { PB_MAX_MESSAGE_BYTES = 1 << 16 };
+enum { PB_MAX_MESSAGE_BYTES = 1 << 18 };
 
 /* Readers return a harmless value for a missing, mistyped or out-of-range field, and note the
  * first such key in `bad_key`. So read every field, check once, and only then act. */

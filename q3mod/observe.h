@@ -6,5 +6,5 @@
 /* Call after every frame: notes the keys that the player held in it. */
 void pb_observe_keys(pb_seat_t *seat);
 
-/* Call once per decision. `cells` holds size * size bytes. */
-void pb_observe(pb_seat_t *seat, pb_state_t *state, uint8_t *cells);
+/* Call once per decision. The sensor gives the lengths of `cells` and `world`. */
+void pb_observe(pb_seat_t *seat, pb_state_t *state, uint8_t *cells, float *world);

@@ -7,11 +7,12 @@
 #include "driver.h"
 #include "game.h"
 #include "rules.h"
+#include "seats.h"
 #include "shortcuts.h"
 
 #define PB_EXPORT __attribute__((visibility("default")))
 
-enum { MAX_SYSCALL_ARGUMENTS = 15, MOVE_RESULT_SIZE = 52 };
+enum { MAX_SYSCALL_ARGUMENTS = 15 };
 
 static void *stock_library;
 static pb_driver_fn driver;
@@ -26,18 +27,21 @@ __attribute__((noinline)) static intptr_t forward(int call, va_list values) {
     switch (call) {
     case Q3_LOCATE_GAME_DATA:
         pb_game.entities = (char *)a[0];
+        pb_game.entity_count = (int)a[1];
         pb_game.entity_size = (int)a[2];
         pb_game.players = (char *)a[3];
         pb_game.player_size = (int)a[4];
         break;
     case Q3_TRACE:
+    case Q3_PRINT:
     case Q3_LINK_ENTITY:
         pb_damage_sample();
+        if (call == Q3_PRINT && pb_shortcuts.in_match && pb_shortcuts.enabled) return 0;
         break;
     case Q3_BOTLIB_MOVE_TO_GOAL:
         /* For a bot in the air or on an obstacle the library sets no direction. The game checks
          * for zero, but would find stack leftovers, which differ from server to server. */
-        memset((void *)a[0], 0, MOVE_RESULT_SIZE);
+        memset((void *)a[0], 0, sizeof(q3_move_t));
         break;
     case Q3_BOTLIB_CHOOSE_FIGHT_WEAPON:
         /* Left with one weapon, the bot library can answer 0, and then hangs on ARM. */
@@ -86,13 +90,14 @@ PB_EXPORT intptr_t vmMain(int command, int arg0, int arg1, int arg2) {
         driver = training ? pb_batch_main : pb_live_main;
     }
     if (!driver) return 0; /* the shutdown that follows a failed start */
-    if (command == Q3_GAME_INIT || command == Q3_GAME_RUN_FRAME) pb_game.time = arg0;
+    if (command == Q3_GAME_INIT || command == Q3_GAME_RUN_FRAME) {
+        pb_game.frame_msec = arg0 - pb_game.time;
+        pb_game.time = arg0;
+    }
+    if (command == Q3_GAME_CLIENT_THINK) return pb_seats_think(arg0);
 
     intptr_t result = driver(command, arg0, arg1, arg2);
-    if (command == Q3_GAME_INIT) {
-        bool openarena = strcmp(pb_cvar("gamename", "").string, "baseoa") == 0;
-        pb_game.weapons_stat = openarena ? OA_STAT_WEAPONS : Q3_STAT_WEAPONS;
-    } else if (command == Q3_GAME_SHUTDOWN) {
+    if (command == Q3_GAME_SHUTDOWN) {
         driver = NULL;
         dlclose(stock_library);
     }

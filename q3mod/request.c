@@ -13,52 +13,53 @@ static void read_room(pb_message_t *message, const msgpack_object *map, pb_room_
 void pb_request_setup(pb_message_t *message, pb_setup_t *setup) {
     const msgpack_object *root = message->root, *room = pb_message_find(root, "room");
     *setup = (pb_setup_t){.shortcuts = pb_message_flag(message, root, "shortcuts")};
-    pb_message_number(message, root, "protocol", PB_PROTOCOL_VERSION, PB_PROTOCOL_VERSION);
+    pb_message_number(message, root, "protocol", PB_PROTOCOL, PB_PROTOCOL);
     if (room) read_room(message, room, &setup->room);
-    msgpack_object_array sides = pb_message_array(message, root, "sides", PB_SIDES, PB_SIDES);
-    for (uint32_t i = 0; i < sides.size; i++) {
-        if (sides.ptr[i].type == MSGPACK_OBJECT_NIL) continue;
-        pb_message_name(message, &sides.ptr[i], "bot", setup->sides[i].bot);
-        setup->sides[i].skill = (int)pb_message_number(message, &sides.ptr[i], "skill", 1, 5);
+    msgpack_object_array seats = pb_message_array(message, root, "seats", 2, PB_MAX_SEATS);
+    setup->seats = (int)seats.size;
+    for (uint32_t i = 0; i < seats.size; i++) {
+        const msgpack_object *seat = &seats.ptr[i];
+        pb_entrant_t *entrant = &setup->entrants[i];
+        entrant->team = (int)pb_message_number(message, seat, "team", Q3_TEAM_FREE, Q3_TEAM_BLUE);
+        if (!pb_message_find(seat, "bot")) continue;
+        pb_message_name(message, seat, "bot", entrant->bot);
+        entrant->skill = (int)pb_message_number(message, seat, "skill", 1, 5);
     }
 }
 
-static bool read_poses(pb_message_t *message, pb_start_t *start) {
+static bool read_poses(pb_message_t *message, int seats, pb_start_t *start) {
     size_t count = pb_message_records(message, message->root, "poses", start->poses,
-                                      sizeof start->poses[0], PB_MAX_MATCHES);
-    for (size_t match = 0; match < count; match++)
-        for (int side = 0; side < PB_SIDES; side++) {
-            const pb_pose_t *pose = &start->poses[match][side];
-            if (!(fabsf(pose->x) + fabsf(pose->y) + fabsf(pose->yaw) < WORLD_EXTENT)) return false;
-        }
-    return count == (size_t)start->matches;
+                                      sizeof start->poses[0], PB_MAX_MATCHES * PB_MAX_SEATS);
+    for (const pb_pose_t *pose = start->poses; pose < start->poses + count; pose++)
+        if (!(fabsf(pose->x) + fabsf(pose->y) + fabsf(pose->yaw) < WORLD_EXTENT)) return false;
+    return count == (size_t)(start->matches * seats);
 }
 
-void pb_request_start(pb_message_t *message, pb_start_t *start) {
+void pb_request_start(pb_message_t *message, int seats, pb_start_t *start) {
     const msgpack_object *root = message->root;
-    start->rules.weapon =
-        (int)pb_message_number(message, root, "weapon", Q3_WEAPON_GAUNTLET, Q3_WEAPON_BFG);
+    start->rules.weapon = (int)pb_message_number(message, root, "weapon", 0, Q3_WEAPON_BFG);
     start->rules.sparring = pb_message_flag(message, root, "sparring");
     start->decisions = (int)pb_message_number(message, root, "decisions", 1, MAX_DECISIONS);
-    msgpack_object_array sensors = pb_message_array(message, root, "sensors", PB_SIDES, PB_SIDES);
+    msgpack_object_array sensors =
+        pb_message_array(message, root, "sensors", (size_t)seats, (size_t)seats);
     for (uint32_t i = 0; i < sensors.size; i++)
         start->sensors[i] = pb_message_sensor(message, &sensors.ptr[i]);
     start->matches = (int)pb_message_records(message, root, "seeds", start->seeds,
                                              sizeof start->seeds[0], PB_MAX_MATCHES);
     if (!start->matches) message->bad_key = "seeds";
     start->posed = pb_message_find(root, "poses") != NULL;
-    if (start->posed && !read_poses(message, start)) message->bad_key = "poses";
+    if (start->posed && !read_poses(message, seats, start)) message->bad_key = "poses";
 }
 
-void pb_request_act(pb_message_t *message, int matches, pb_command_t commands[][PB_SIDES]) {
-    size_t count = pb_message_records(message, message->root, "commands", commands,
-                                      sizeof commands[0], (size_t)matches);
-    if (count != (size_t)matches) message->bad_key = "commands";
+void pb_request_act(pb_message_t *message, int count, pb_command_t *commands) {
+    size_t given = pb_message_records(message, message->root, "commands", commands,
+                                      sizeof commands[0], (size_t)count);
+    if (given != (size_t)count) message->bad_key = "commands";
 }
 
 void pb_request_drive(pb_message_t *message, pb_drive_t *drive) {
     const msgpack_object *root = message->root, *people = pb_message_find(root, "people_sensor");
-    pb_message_number(message, root, "protocol", PB_PROTOCOL_VERSION, PB_PROTOCOL_VERSION);
+    pb_message_number(message, root, "protocol", PB_PROTOCOL, PB_PROTOCOL);
     drive->tick = (int)pb_message_number(message, root, "tick", 0, INT_MAX);
     drive->sensor = pb_message_sensor(message, pb_message_find(root, "sensor"));
     drive->watch_people = people != NULL;

@@ -5,15 +5,16 @@
 #include "message.h"
 #include "rules.h"
 
-enum { PB_SIDES = 2, PB_MAX_MATCHES = 256 };
+enum { PB_MAX_MATCHES = 256 };
 
 typedef struct {
     char bot[PB_MAX_NAME]; /* empty for an agent */
-    int skill;
-} pb_side_t;
+    int skill, team;
+} pb_entrant_t;
 
 typedef struct {
-    pb_side_t sides[PB_SIDES];
+    int seats;
+    pb_entrant_t entrants[PB_MAX_SEATS];
     pb_room_t room;
     bool shortcuts;
 } pb_setup_t;
@@ -24,11 +25,11 @@ typedef struct {
 
 typedef struct {
     pb_rules_t rules;
-    pb_sensor_t sensors[PB_SIDES];
+    pb_sensor_t sensors[PB_MAX_SEATS];
     int decisions, matches;
     uint32_t seeds[PB_MAX_MATCHES];
     bool posed;
-    pb_pose_t poses[PB_MAX_MATCHES][PB_SIDES];
+    pb_pose_t poses[PB_MAX_MATCHES * PB_MAX_SEATS];
 } pb_start_t;
 
 /* The answer to a live server's frame. It is whole in itself, so either end can restart. */
@@ -43,6 +44,6 @@ typedef struct {
 
 /* Each leaves message->bad_key set if the request is not valid. */
 void pb_request_setup(pb_message_t *message, pb_setup_t *setup);
-void pb_request_start(pb_message_t *message, pb_start_t *start);
-void pb_request_act(pb_message_t *message, int matches, pb_command_t commands[][PB_SIDES]);
+void pb_request_start(pb_message_t *message, int seats, pb_start_t *start);
+void pb_request_act(pb_message_t *message, int count, pb_command_t *commands);
 void pb_request_drive(pb_message_t *message, pb_drive_t *drive);

@@ -2,13 +2,13 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
-#include "damage.h"
+#include "join.h"
 #include "message.h"
+#include "seats.h"
 
 enum { LIST_BYTES = Q3_MAX_CLIENTS * PB_MAX_NAME };
-
-pb_member_t pb_roster[Q3_MAX_CLIENTS];
 
 static void read_list(char list[LIST_BYTES]) {
     pb_game.engine(Q3_CVAR_STRING, "pb_bots", list, (intptr_t)LIST_BYTES);
@@ -26,30 +26,31 @@ static void rewrite_list(const char *name, bool listed) {
 
 static int find_agent(const char *name) {
     for (int client = 0; client < pb_game.max_clients; client++)
-        if (pb_roster[client].kind == PB_AGENT && strcasecmp(pb_roster[client].name, name) == 0)
+        if (pb_seats[client].kind == PB_AGENT && strcasecmp(pb_seats[client].name, name) == 0)
             return client;
     return -1;
 }
 
 static void enrol(int client, pb_kind_t kind, const char *name) {
-    pb_roster[client] = (pb_member_t){.kind = kind, .seat.client = client};
-    snprintf(pb_roster[client].name, PB_MAX_NAME, "%s", name);
-    pb_scores[client] = (pb_score_t){0};
+    pb_seat_open(&pb_seats[client], client, kind, (uint32_t)time(NULL));
+    snprintf(pb_seats[client].name, PB_MAX_NAME, "%s", name);
 }
 
 /* In team games, anyone but a stock bot starts as a spectator. */
 static void join_a_team(int client) {
-    if (pb_player(client)->persistant[Q3_PERS_TEAM] == Q3_TEAM_SPECTATOR &&
-        pb_cvar("g_gametype", "0").integer >= Q3_FIRST_TEAM_GAMETYPE)
-        pb_game.engine(Q3_BOTLIB_CLIENT_COMMAND, (intptr_t)client, "team auto");
+    if (pb_team(client) == Q3_TEAM_SPECTATOR &&
+        pb_game.engine(Q3_CVAR_INTEGER, "g_gametype") >= Q3_FIRST_TEAM_GAMETYPE)
+        pb_join_team(client, Q3_TEAM_FREE);
 }
 
 static bool seat_agent(const char *name) {
     if (find_agent(name) >= 0) return true;
-    int client = pb_seat_connect(name);
+    int client = pb_join_as_agent(name);
     if (client < 0) return false;
     enrol(client, PB_AGENT, name);
     join_a_team(client);
+    for (int other = 0; other < pb_game.max_clients; other++)
+        if (pb_seats[other].kind == PB_AGENT) pb_join_read_messages(other);
     return true;
 }
 
@@ -74,24 +75,24 @@ void pb_roster_fill(void) {
 intptr_t pb_roster_connect(int client, int first_time, int is_bot) {
     /* After a map change the engine brings agents back as bots, which would get the stock AI. */
     char name[PB_MAX_NAME] = "";
-    bool is_agent = is_bot && pb_seat_agent_name(client, name);
+    bool is_agent = is_bot && pb_join_agent_name(client, name);
     intptr_t denial =
         pb_game.stock(Q3_GAME_CLIENT_CONNECT, client, first_time, is_bot && !is_agent);
-    enrol(client, denial ? PB_OTHER : is_agent ? PB_AGENT : is_bot ? PB_OTHER : PB_PERSON, name);
+    if (!denial) enrol(client, is_agent ? PB_AGENT : is_bot ? PB_STOCK : PB_PERSON, name);
     return denial;
 }
 
 void pb_roster_begin(int client) {
     pb_game.stock(Q3_GAME_CLIENT_BEGIN, client, 0, 0);
-    if (pb_roster[client].kind != PB_AGENT) return;
+    if (pb_seats[client].kind != PB_AGENT) return;
     pb_entity(client)->server_flags |= Q3_SVF_BOT;
     join_a_team(client);
 }
 
 void pb_roster_disconnect(int client) {
     /* A kicked agent stays away. */
-    if (pb_roster[client].kind == PB_AGENT) rewrite_list(pb_roster[client].name, false);
-    pb_roster[client].kind = PB_OTHER;
+    if (pb_seats[client].kind == PB_AGENT) rewrite_list(pb_seats[client].name, false);
+    pb_seat_close(&pb_seats[client]);
     pb_game.stock(Q3_GAME_CLIENT_DISCONNECT, client, 0, 0);
     /* The game leaves this flag for the slot's next owner, who may be a person. */
     pb_entity(client)->server_flags &= ~Q3_SVF_BOT;

@@ -2,17 +2,8 @@
  * setting, because the engine unloads this module at every map change. */
 #pragma once
 
-#include "seat.h"
-
-typedef enum { PB_OTHER, PB_AGENT, PB_PERSON } pb_kind_t;
-
-typedef struct {
-    pb_kind_t kind;
-    char name[PB_MAX_NAME]; /* of an agent */
-    pb_seat_t seat;
-} pb_member_t;
-
-extern pb_member_t pb_roster[Q3_MAX_CLIENTS];
+#include <stdint.h>
+#include "protocol.h"
 
 void pb_roster_add(const char *name);
 void pb_roster_remove(const char *name);

@@ -1,4 +1,4 @@
-/* Engine calls that cannot change a duel, and that training therefore never makes. */
+/* Engine calls that cannot change a match, and that training therefore never makes. */
 #pragma once
 
 #include "game.h"
@@ -24,5 +24,5 @@ static inline bool pb_shortcuts_skip(int call, int first, intptr_t second) {
         if (!second && !pb_shortcuts.known_to_bots[first]) return true;
         return pb_shortcuts_note_entity(first, second != 0);
     }
-    return pb_shortcuts.in_match && (call == Q3_CVAR_UPDATE || call == Q3_PRINT);
+    return pb_shortcuts.in_match && call == Q3_CVAR_UPDATE;
 }

@@ -5,7 +5,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-packages=(python3-venv build-essential libzmq3-dev libmsgpack-dev ioquake3-server openarena-081-misc)
+packages=(python3-venv build-essential libzmq3-dev libmsgpack-dev ioquake3-server
+    openarena-081-misc openarena-081-maps openarena-085-data openarena-088-data)
 client=(ioquake3 openarena)
 extra=test
 case "${1-}" in

@@ -26,7 +26,7 @@ from pybridge.agent.senses import (
 )
 from pybridge.errors import PybridgeError
 from pybridge.files import MEGABYTE, check_version, read_text, write_atomically
-from pybridge.schema import Settings, convert
+from pybridge.settings import Settings, convert
 
 VERSION = 1
 MAX_FILE_BYTES = 64 * MEGABYTE

@@ -4,15 +4,15 @@ With S the Gaussian filter, the nearest rule c to a grid x has the greatest x·S
 matching is one matrix product with weights that are computed once, and x is never smoothed.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pybridge.agent.rules import Agent, Situations
 from pybridge.agent.senses import MAX_SENSE, OPPONENT, SENSES, Cells, Floats, Indices
+from pybridge.agent.situations import Situations
 
 Weights = NDArray[np.floating[Any]]
 
@@ -60,22 +60,15 @@ def _weights(situations: Situations) -> Weights:
     return np.asarray(np.rint(weights * 2.0 ** (bits - np.ceil(np.log2(greatest_sum)))), dtype)
 
 
-def layout(agent: Agent) -> Hashable:
-    """Agents with equal layouts can share a Matcher."""
-    return agent.sensor, tuple(agent.situations.scales), len(agent)
-
-
 class Matcher:
-    """Decides for several agents of one layout; row i of every array belongs to agent i."""
+    """Matches for several agents with the same senses and number of rules, one for each row."""
 
-    def __init__(self, agents: Sequence[Agent]) -> None:
-        first = agents[0].situations
-        if all(agent.situations is first for agent in agents):
+    def __init__(self, agents: Sequence[Situations]) -> None:
+        first = agents[0]
+        if all(situations is first for situations in agents):
             self._weights = np.ascontiguousarray(_weights(first).T)
         else:
-            self._weights = np.stack([_weights(agent.situations) for agent in agents])
-        self._commands = np.concatenate([agent.commands for agent in agents])
-        self._first_rules = np.arange(len(agents)) * len(agents[0])
+            self._weights = np.stack([_weights(situations) for situations in agents])
         self._used_senses = np.array([SENSES.index(name) for name in first.scales], np.intp)
         cells = first.sensor.size**2
         self._inputs = np.ones((len(agents), cells + len(first.scales) + 1), self._weights.dtype)
@@ -94,6 +87,3 @@ class Matcher:
             np.matmul(self._weights, self._inputs[:, :, None], out=self._scores[:, :, None])
         rules: Indices = self._scores.argmax(1)
         return rules
-
-    def commands(self, rules: Indices) -> Floats:
-        return self._commands.take(self._first_rules + rules, axis=0)

@@ -1,52 +1,49 @@
-"""An agent is a list of rules, each a situation and the command to give in it."""
+"""An agent is a list of rules, each a situation and the move to make in it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pybridge.agent.senses import Cells, Floats, Indices, Sense, Sensor
-
-AgentClass = Literal["paper", "extended"]
-MAX_RULES = 20_000
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Situations:
-    """The left-hand sides of a rule list, and the measure of their distance from the present.
-
-    Agents that share one such object are matched together in a single matrix product.
-    """
-
-    sensor: Sensor
-    sigma: float
-    grids: Cells  # (rules, size, size)
-    # Per sense in use, the difference that counts as a distance of 1.
-    scales: Mapping[Sense, float] = field(default_factory=dict)
-    senses: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 0)))  # (rules, scales)
-
-    def __post_init__(self) -> None:
-        if not self.scales:
-            object.__setattr__(self, "senses", np.empty((len(self.grids), 0)))
+from pybridge.agent.matcher import Matcher
+from pybridge.agent.policy import Commands, Policy, Seen
+from pybridge.agent.senses import Floats, Indices, Sensor
+from pybridge.agent.situations import Situations
+from pybridge.choices import AgentClass
+from pybridge.errors import PybridgeError
+from pybridge.schema import ATTACK, MOVE_SIZE, TURN
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Agent:
+class Agent(Policy):
+    """It holds exactly what its file can, so it plays the same after saving."""
+
     situations: Situations
     commands: Floats  # (rules, 4)
     about: str = ""
+    sensor: Sensor = field(init=False)
+
+    def __post_init__(self) -> None:
+        given, shape = np.asarray(self.commands, np.float32), (len(self.situations), MOVE_SIZE)
+        if given.shape != shape:
+            raise PybridgeError(
+                f"An agent with {shape[0]} situations needs as many rows of (forward, right, turn, "
+                f"attack): shape {shape}, not {given.shape}."
+            )
+        if np.isnan(given).any() or np.abs(given[:, TURN]).max() > 180:
+            raise PybridgeError("An agent's commands must be numbers, and its turns within ±180.")
+        pressed = np.sign(given)
+        pressed[:, TURN], pressed[:, ATTACK] = given[:, TURN], given[:, ATTACK] > 0
+        pressed.flags.writeable = False
+        object.__setattr__(self, "commands", pressed)
+        object.__setattr__(self, "about", str(self.about))
+        object.__setattr__(self, "sensor", self.situations.sensor)
 
     def __len__(self) -> int:
         return len(self.commands)
 
     def __repr__(self) -> str:
         return f"<Agent: {self.agent_class} class, {len(self)} rules>"
-
-    @property
-    def sensor(self) -> Sensor:
-        return self.situations.sensor
 
     @property
     def agent_class(self) -> AgentClass:
@@ -57,12 +54,24 @@ class Agent:
         kept = replace(whole, grids=whole.grids[rules], senses=whole.senses[rules])
         return Agent(kept, self.commands[rules])
 
+    def kind(self) -> Hashable:
+        return self.sensor, tuple(self.situations.scales), len(self)
 
-class Policy(Protocol):
-    """Any controller other than a rule list. It decides for a batch of matches at once."""
+    def seated(self, policies: Sequence["Agent"]) -> Policy:
+        return _SeatedAgents(policies)
 
-    @property
-    def sensor(self) -> Sensor: ...
+    def decide(self, seen: Seen) -> Commands:
+        return _SeatedAgents([self] * len(seen.anew)).decide(seen)
 
-    def __call__(self, grids: Cells, senses: Floats, /) -> Floats:
-        """Map grids (matches, size, size) and senses (matches, 11) to commands (matches, 4)."""
+
+class _SeatedAgents(Policy):
+    def __init__(self, agents: Sequence[Agent]) -> None:
+        self.sensor = agents[0].sensor
+        self._matcher = Matcher([agent.situations for agent in agents])
+        self._commands = np.concatenate([agent.commands for agent in agents])
+        self._first_rules = np.arange(len(agents)) * len(agents[0])
+
+    def decide(self, seen: Seen) -> Floats:
+        rules = self._matcher.nearest(seen.grids, seen.senses)
+        self.reasons = rules[:, None]
+        return self._commands.take(self._first_rules + rules, axis=0)

@@ -1,12 +1,13 @@
-"""What an agent can perceive, and what it can do."""
+"""What an agent can perceive."""
 
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from pybridge.schema import Settings
+from pybridge.schema import MAX_GRID_SIZE, names
+from pybridge.settings import Settings
 
 Floats = NDArray[np.float32]
 Cells = NDArray[np.uint8]
@@ -15,26 +16,12 @@ Indices = NDArray[np.intp]
 DECISIONS_PER_SECOND = 10
 
 FILLED, EMPTY, OPPONENT = 0, 1, 20
-MAX_GRID_SIZE = 63
 
-# The columns of a command: the paper's f, r, φ and a. A positive turn is to the left.
-FORWARD, RIGHT, TURN, ATTACK = range(4)
-COMMAND_SIZE = 4
-
-Sense = Literal[
-    "visible",
-    "bearing",
-    "distance",
-    "height",
-    "opponent_left",
-    "opponent_away",
-    "own_forward",
-    "own_left",
-    "health",
-    "reload",
-    "unseen",
-]
-SENSES: tuple[Sense, ...] = get_args(Sense)  # in wire order
+SENSES = names("senses")
+if TYPE_CHECKING:
+    Sense = str
+else:
+    Sense = Literal[SENSES]
 MAX_SENSE = 32768
 # Senses that change sign when left and right are swapped.
 HANDED: tuple[Sense, ...] = ("bearing", "opponent_left", "own_left")
@@ -50,15 +37,23 @@ def check_grid_size(size: int, name: str) -> None:
 
 
 class Sensor(Settings, frozen=True):
-    """What the arena measures for a player. Size 0 means no grid."""
+    """What the arena measures for a player. Size 0 means no grid.
+
+    With `whole_game`, the player senses all of the game, but within human limits.
+    """
 
     size: Annotated[int, Meta(ge=0, le=MAX_GRID_SIZE)] = 15
     width: GridWidth = 600.0
     pitch: bool = False
+    whole_game: bool = False
 
     def __post_init__(self) -> None:
         if self.size:
             check_grid_size(self.size, "size")
+
+    def check(self) -> None:
+        if self.whole_game and self.pitch:
+            raise ValueError("a whole-game policy chooses its own pitch, so leave out pitch")
 
 
 BLIND = Sensor(size=0)

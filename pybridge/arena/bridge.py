@@ -1,19 +1,16 @@
 """The controller's end of the training protocol."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
 
-import msgspec
-import numpy as np
 import zmq
 
 from pybridge.agent.senses import Floats
 from pybridge.arena import wire
-from pybridge.arena.types import Observation
+from pybridge.arena.match import Seat
+from pybridge.arena.protocol import Observation
+from pybridge.arena.terms import Terms
 from pybridge.errors import ArenaError, PybridgeError
-from pybridge.results import STATE_SIZE
-
-M = TypeVar("M", bound=wire.Message)
+from pybridge.schema import STATE_SIZE
 
 # Waiting in slices notices a dead server soon, and does not count time spent suspended.
 SLICE_MSEC = 100
@@ -29,58 +26,58 @@ class Bridge:
         self._socket = self._context.socket(zmq.DEALER)
         self._socket.linger = 0
         self._socket.rcvtimeo = self._socket.sndtimeo = SLICE_MSEC
-        self._socket.maxmsgsize = wire.MAX_MESSAGE_BYTES
         self._socket.bind(endpoint)
-        self._grid_shapes: list[tuple[int, int, int]] = []
+        self._matches, self._sizes = 0, list[int]()
 
-    def shake_hands(self, setup: wire.Setup) -> None:
-        wire.check_protocol(self._receive(wire.Hello).protocol)
+    def shake_hands(self, setup: bytes) -> None:
+        wire.check_protocol(self._receive("hello").get("protocol"))
         self._send(setup)
-        self._receive(wire.Ready)
+        self._receive("ready")
 
-    def start(self, start: wire.Start) -> Observation:
-        matches = len(start.seeds) // 4
-        self._grid_shapes = [(matches, sensor.size, sensor.size) for sensor in start.sensors]
-        self._send(start)
+    def start(
+        self, terms: Terms, seats: Sequence[Seat], seeds: Sequence[int], poses: Floats | None
+    ) -> Observation:
+        self._matches, self._sizes = len(seeds), [seat.sensor.size for seat in seats]
+        self._send(wire.start_message(terms, seats, seeds, poses))
         return self._observe()
 
     def step(self, commands: Floats) -> Observation:
-        self._send(wire.Act(commands.tobytes()))
+        self._send(wire.encode("act", commands=commands.tobytes()))
         return self._observe()
 
     def close(self) -> None:
         self._context.destroy()
 
-    def _send(self, message: wire.Message) -> None:
+    def _send(self, message: bytes) -> None:
         try:
-            self._socket.send(wire.encode(message))
+            self._socket.send(message)
         except zmq.Again:
             raise ArenaError("The server stopped.") from None
 
     def _observe(self) -> Observation:
-        message = self._receive(wire.Observe)
-        first, second = self._grid_shapes
+        message, count, seats = self._receive("observe"), self._matches, len(self._sizes)
         try:
+            items, grids = message["items"], zip(message["grids"], self._sizes, strict=True)
             return Observation(
-                np.frombuffer(message.states, "<f4").reshape(first[0], 2, STATE_SIZE),
-                (
-                    np.frombuffer(message.grids[0], np.uint8).reshape(first),
-                    np.frombuffer(message.grids[1], np.uint8).reshape(second),
-                ),
+                wire.floats(message["states"], count, seats, STATE_SIZE),
+                [wire.grids(data, count, size) for data, size in grids],
+                [wire.worlds(data, count, seats, items) for data in message["worlds"]],
+                seats,
+                items,
             )
-        except ValueError:
+        except wire.MALFORMED:
             raise ArenaError("The server sent an observation of the wrong size.") from None
 
-    def _receive(self, expected: type[M]) -> M:
+    def _receive(self, expected: str) -> wire.Message:
         try:
-            message = wire.decode_from_module(self._wait())
-        except msgspec.DecodeError as error:
+            message = wire.decode(self._wait())
+        except wire.MALFORMED as error:
             raise ArenaError(f"The server sent a malformed message: {error}.") from None
-        if isinstance(message, expected):
+        if message["type"] == expected:
             return message
-        if isinstance(message, wire.Refused):
-            raise PybridgeError(f"The server refused a request for its {message.key!r}.")
-        raise ArenaError(f"The server sent {type(message).__name__}, not {expected.__name__}.")
+        if message["type"] == "refused":
+            raise PybridgeError(f"The server refused a request for its {message.get('key')!r}.")
+        raise ArenaError(f"The server sent {message['type']}, not {expected}.")
 
     def _wait(self) -> bytes:
         for _ in range(max(1, round(self._timeout * 1000 / SLICE_MSEC))):

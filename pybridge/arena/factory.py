@@ -5,7 +5,8 @@ from typing import get_args
 
 from pybridge.arena.address import Address
 from pybridge.arena.engine.install import Engine
-from pybridge.arena.types import Arena
+from pybridge.arena.protocol import Arena
+from pybridge.arena.terms import ROOM_MAP, Terms
 from pybridge.choices import ArenaName
 from pybridge.errors import PybridgeError
 
@@ -19,6 +20,18 @@ class ArenaSpec:
     def __post_init__(self) -> None:
         if self.name not in get_args(ArenaName):
             raise PybridgeError(f"There is no arena {self.name!r}; use engine or mock.")
+
+    def check(self, terms: Terms) -> dict[str, str]:
+        """Refuses a map that cannot be played, before any is. Returns each map's digest."""
+        if self.name != "engine":
+            return {}
+        from pybridge.arena.engine.maps import map_for
+
+        self.engine.find_server()
+        turns = {name: terms.turn(n) for n, name in enumerate(terms.maps) if name != ROOM_MAP}
+        if ROOM_MAP in terms.maps and terms.mode == "ctf":
+            raise PybridgeError("The room has no flags. Choose a CTF map, or another --mode.")
+        return {name: map_for(self.engine, turn).digest() for name, turn in turns.items()}
 
     def open(self) -> Arena:
         # Imported here, so that each arena starts without loading the other.

@@ -1,31 +1,24 @@
-"""The match loop: observe, match, command, for a whole batch at a time."""
+"""The match loop: observe, decide, command, for a whole batch at a time."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import cache
+from itertools import groupby
+from typing import cast
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from pybridge.agent.matcher import layout
-from pybridge.agent.rules import Agent
-from pybridge.agent.senses import COMMAND_SIZE
-from pybridge.arena.deciders import decider_for
-from pybridge.arena.types import Arena, Duel, Match, Observation, Player, Stock, side_of
-from pybridge.results import (
-    ALIVE,
-    DEALT,
-    NO_RULE,
-    SCORE,
-    TAKEN,
-    Credit,
-    Detail,
-    Result,
-    Score,
-    Trace,
-)
+from pybridge.agent.policy import NO_RULE, Policy
+from pybridge.agent.senses import Floats
+from pybridge.arena.match import Match, Seat
+from pybridge.arena.protocol import Arena, Observation
+from pybridge.arena.scoring import result_of
+from pybridge.arena.steering import Steering
+from pybridge.results import Credit, Detail, Result, Trace
+from pybridge.schema import ALIVE, COMMAND_SIZE, DEALT, TAKEN
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -36,59 +29,89 @@ def single_threaded() -> AbstractContextManager[object]:
     return limit
 
 
-def batch_key(match: Match) -> Hashable:
-    """Matches with equal keys can be played in one batch."""
-    return tuple(_kind(player) for player in (match.first, match.second))
+class Side:
+    """Neighbouring seats of one team and one kind of policy, in every match of a batch. One call
+    decides for them all; its rows are the first such seat of each match, then the second."""
+
+    def __init__(self, line_ups: Sequence[Sequence[Seat]], seats: slice) -> None:
+        self._seats = seats
+        columns = list(zip(*line_ups, strict=True))[seats]
+        self.steering = Steering([cast(Policy, seat.player) for each in columns for seat in each])
+
+    def steer(self, seen: Observation, commands: Floats) -> None:
+        seats = self._seats
+        if seats.stop - seats.start == 1:
+            seat = seats.start
+            sensed = seen.states[:, seat], seen.grids[seat], seen.worlds[seat]
+            commands[:, seat] = self.steering.commands(*sensed, seen.players, seen.items)
+            return
+        parts = list(seen.states.swapaxes(0, 1)), seen.grids, seen.worlds
+        states, grids, worlds = (np.concatenate(part[seats]) for part in parts)
+        given = self.steering.commands(states, grids, worlds, seen.players, seen.items)
+        commands[:, seats] = given.reshape(-1, len(commands), COMMAND_SIZE).swapaxes(0, 1)
 
 
-def _kind(player: Player) -> Hashable:
-    if isinstance(player, Agent):
-        return layout(player)
-    return player if isinstance(player, Stock) else id(player)
+def sides_of(line_ups: Sequence[Sequence[Seat]]) -> Iterator[Side]:
+    """The sides that policies steer."""
+    first = line_ups[0]
+    for _, run in groupby(range(len(first)), lambda n: (first[n].kind(), first[n].scored)):
+        seats = list(run)
+        if isinstance(first[seats[0]].player, Policy):
+            yield Side(line_ups, slice(seats[0], seats[-1] + 1))
 
 
 def play_batch(
-    arena: Arena, duel: Duel, matches: Sequence[Match], detail: Detail = Detail.SCORE
+    arena: Arena, matches: Sequence[Match], detail: Detail = Detail.SCORE
 ) -> list[Result]:
-    """Play matches that share a batch_key."""
-    sides = side_of(matches[0].first), side_of(matches[0].second)
-    commands = np.zeros((len(matches), 2, COMMAND_SIZE), np.float32)
-    fired = np.full((duel.decisions, len(matches), 2), NO_RULE, np.int16)
-    seen: list[Observation] = []
+    """Play matches of one kind."""
+    terms, seats = matches[0].terms, matches[0].seats
+    commands = np.zeros((len(matches), len(seats), COMMAND_SIZE), np.float32)
+    notes = _Notes(len(matches), detail)
     with single_threaded():
-        deciders = decider_for([m.first for m in matches]), decider_for([m.second for m in matches])
-        steered = [(side, decider.decide) for side, decider in enumerate(deciders) if decider]
-        observation = arena.reset(duel, sides, [match.seed for match in matches])
-        for decision in range(duel.decisions):
-            if detail:
-                seen.append(observation)
-            for side, decide in steered:
-                commands[:, side], fired[decision, :, side] = decide(
-                    observation.grids[side], observation.states[:, side]
-                )
-            observation = arena.step(commands)
-    results = _results(matches, [*seen, observation], fired[:, :, 0].T, detail)
-    learnt = deciders[0] and deciders[0].learnt()
-    return [replace(result, learnt=learnt) for result in results] if learnt else results
-
-
-def _results(
-    matches: Sequence[Match], seen: list[Observation], fired: NDArray[np.int16], detail: Detail
-) -> list[Result]:
-    scores = seen[-1].states[:, :, SCORE].astype(int).tolist()
-    credits: Sequence[Credit | None] = [None] * len(matches)
-    traces: Sequence[Trace | None] = [None] * len(matches)
-    if detail:
-        states = np.stack([observation.states for observation in seen], axis=1)
-        rules = np.where(states[:, :-1, 0, ALIVE] > 0, fired, NO_RULE)
-        dealt, taken = (np.diff(states[:, :, 0, i]).astype(np.int16) for i in (DEALT, TAKEN))
-        credits = list(map(Credit, rules, dealt, taken))
-    if detail == Detail.EVERYTHING:
-        grids = np.stack([observation.grids[0] for observation in seen], axis=1)
-        traces = list(map(Trace, states, grids))
+        sides = list(sides_of([match.seats for match in matches]))
+        first = sides[0].steering.policy if isinstance(seats[0].player, Policy) else Policy()
+        seen = arena.reset(terms, seats, [match.seed for match in matches])
+        for _ in range(terms.decisions):
+            for side in sides:
+                side.steer(seen, commands)
+            notes.add(seen, first)
+            seen = arena.step(commands)
+    notes.add(seen, first)
+    learnt = first.learnt()
     return [
-        Result(dealt, taken, frags, deaths, match.seed, Score(*rival), credit, trace)
-        for match, ((dealt, taken, frags, deaths), rival), credit, trace in zip(
-            matches, scores, credits, traces, strict=True
-        )
+        structs.replace(result_of(match, states), credit=credit, trace=trace, learnt=learnt)
+        for match, states, (credit, trace) in zip(matches, seen.states, notes.parts(), strict=True)
     ]
+
+
+class _Notes:
+    """Keeps as much of each observation as the detail asks for."""
+
+    def __init__(self, matches: int, detail: Detail) -> None:
+        self._matches, self._detail = matches, detail
+        self._unexplained = np.full((matches, 1), NO_RULE, np.int16)
+        self._reasons: list[NDArray[np.int16]] = []
+        self._damage: list[Floats] = []
+        self._traced: list[Trace] = []
+
+    def add(self, seen: Observation, policy: Policy) -> None:
+        if self._detail >= Detail.RULES:
+            reasons = self._unexplained if policy.reasons is None else policy.reasons
+            self._reasons.append(reasons[: self._matches].astype(np.int16))
+            self._damage.append(seen.states[:, 0].take((ALIVE, DEALT, TAKEN), axis=1))
+        if self._detail == Detail.EVERYTHING:
+            self._traced.append(Trace(seen.states, seen.grids[0]))
+
+    def parts(self) -> Iterator[tuple[Credit | None, Trace | None]]:
+        credits: Sequence[Credit | None] = [None] * self._matches
+        traces: Sequence[Trace | None] = [None] * self._matches
+        if self._reasons:
+            alive, *damage = np.stack(self._damage, axis=1).transpose(2, 0, 1)
+            reasons = np.stack(self._reasons[:-1], axis=1)
+            reasons[alive[:, :-1] == 0] = NO_RULE
+            credits = list(map(Credit, reasons, *np.diff(damage).astype(np.int16)))
+        if self._traced:
+            states = np.stack([each.states for each in self._traced], axis=1)
+            grids = np.stack([each.grids for each in self._traced], axis=1)
+            traces = list(map(Trace, states, grids))
+        return zip(credits, traces, strict=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from pybridge.schema import Settings
+from pybridge.settings import Settings
 
 HEIGHT = 256
 PLAYER_HALF_WIDTH = 15

@@ -1,128 +1,83 @@
 """The messages of the protocol, as docs/protocol.md gives them."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Any
 
-import msgspec
+import msgpack
 import numpy as np
 
-from pybridge.agent.senses import MAX_GRID_SIZE, Floats, Sensor
+from pybridge.agent.senses import Cells, Floats, Sensor
+from pybridge.arena.limits import limits_record
+from pybridge.arena.match import Seat
 from pybridge.arena.room import Room
-from pybridge.arena.types import WEAPON_NUMBERS, Duel, Side, Stock, sensor_of
+from pybridge.arena.steering import world_dtype
+from pybridge.arena.terms import Terms
 from pybridge.errors import PybridgeError
+from pybridge.schema import PROTOCOL
 
-PROTOCOL_VERSION = 1
-MAX_MESSAGE_BYTES = 4 << 20
-MAX_CLIENTS = 64
-
-
-class Message(msgspec.Struct, tag=str.lower):
-    """A msgpack map whose "type" is the class's name in lower case."""
+Message = dict[str, Any]
+# What reading a message that is not as it should be can raise.
+MALFORMED = (ValueError, TypeError, KeyError, IndexError, OverflowError, msgpack.UnpackException)
 
 
-class Hello(Message):
-    protocol: int
+def encode(kind: str, **fields: object) -> bytes:
+    encoded: bytes = msgpack.packb({"type": kind, **fields})
+    return encoded
 
 
-class Bot(msgspec.Struct):
-    bot: str
-    skill: int
+def decode(data: bytes) -> Message:
+    message = msgpack.unpackb(data)
+    if not (isinstance(message, dict) and "type" in message):
+        raise ValueError("it is not a map with a type")
+    return message
 
 
-class FloorPlan(msgspec.Struct):
-    half_width: float
-    columns: bytes
-
-
-class Setup(Message):
-    protocol: int
-    sides: tuple[Bot | None, Bot | None]
-    room: FloorPlan | None
-    shortcuts: bool
-
-
-class Ready(Message):
-    pass
-
-
-class Start(Message):
-    weapon: int
-    sparring: bool
-    decisions: int
-    sensors: tuple[Sensor, Sensor]
-    seeds: bytes
-    poses: bytes | None
-
-
-class Observe(Message):
-    states: bytes
-    grids: tuple[bytes, bytes]
-
-
-class Act(Message):
-    commands: bytes
-
-
-class Refused(Message):
-    key: str
-
-
-class Group(msgspec.Struct):
-    size: Annotated[int, msgspec.Meta(ge=0, le=MAX_GRID_SIZE)]
-    names: Annotated[list[str], msgspec.Meta(max_length=MAX_CLIENTS)]
-    states: bytes
-    grids: bytes
-
-
-class Frame(Message):
-    protocol: int
-    server: int
-    tick: int
-    agents: Group
-    people: Group
-
-
-class Drive(Message):
-    protocol: int
-    tick: int
-    commands: bytes
-    sensor: Sensor
-    people_sensor: Sensor | None
-    join: list[str]
-    leave: list[str]
-
-
-encode = msgspec.msgpack.Encoder().encode
-decode_from_module = msgspec.msgpack.Decoder(Hello | Ready | Observe | Refused).decode
-decode_frame = msgspec.msgpack.Decoder(Frame).decode
-decode_from_controller = msgspec.msgpack.Decoder(Setup | Start | Act).decode
-
-
-def check_protocol(version: int) -> None:
-    if version != PROTOCOL_VERSION:
+def check_protocol(version: object) -> None:
+    if version != PROTOCOL:
         raise PybridgeError(
             f"The game module speaks protocol {version}, and this package speaks "
-            f"{PROTOCOL_VERSION}. Reinstall pybridge; on a server, repeat `pybridge mod install`."
+            f"{PROTOCOL}. Reinstall pybridge; on a server, repeat `pybridge mod install`."
         )
 
 
-def setup_message(sides: tuple[Side, Side], room: Room | None, *, shortcuts: bool) -> Setup:
-    first, second = (Bot(s.bot, s.skill) if isinstance(s, Stock) else None for s in sides)
+def sensor_fields(sensor: Sensor, level: int) -> Message:
+    limits = limits_record(level) if sensor.whole_game else None
+    return {"size": sensor.size, "width": sensor.width, "limits": limits}
+
+
+def setup_message(seats: Sequence[Seat], room: Room | None, *, shortcuts: bool) -> bytes:
+    entrants = [
+        {"team": seat.team} | ({"bot": bot.bot, "skill": bot.skill} if (bot := seat.stock) else {})
+        for seat in seats
+    ]
     plan = None
     if room:
         columns = np.array([(c.x, c.y, c.size / 2) for c in room.columns], "<f4")
-        plan = FloorPlan(room.size / 2, columns.tobytes())
-    return Setup(PROTOCOL_VERSION, (first, second), plan, shortcuts)
+        plan = {"half_width": room.size / 2, "columns": columns.tobytes()}
+    return encode("setup", protocol=PROTOCOL, seats=entrants, room=plan, shortcuts=shortcuts)
 
 
 def start_message(
-    duel: Duel, sides: tuple[Side, Side], seeds: Sequence[int], poses: Floats | None
-) -> Start:
-    return Start(
-        weapon=WEAPON_NUMBERS[duel.weapon],
-        sparring=duel.mode == "sparring",
-        decisions=duel.decisions,
-        sensors=(sensor_of(sides[0]), sensor_of(sides[1])),
+    terms: Terms, seats: Sequence[Seat], seeds: Sequence[int], poses: Floats | None
+) -> bytes:
+    return encode(
+        "start",
+        weapon=terms.only_weapon,
+        sparring=terms.mode == "sparring",
+        decisions=terms.decisions,
+        sensors=[sensor_fields(seat.sensor, seat.level) for seat in seats],
         seeds=np.array(seeds, "<u4").tobytes(),
         poses=None if poses is None else np.asarray(poses, "<f4").tobytes(),
     )
+
+
+def floats(data: bytes, *shape: int) -> Floats:
+    return np.frombuffer(data, "<f4").reshape(shape)
+
+
+def grids(data: bytes, count: int, size: int) -> Cells:
+    return np.frombuffer(data, np.uint8).reshape(count, size, size)
+
+
+def worlds(data: bytes, count: int, players: int, items: int) -> Floats:
+    return floats(data, count, world_dtype(players, items).itemsize // 4 if data else 0)

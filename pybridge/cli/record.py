@@ -35,7 +35,7 @@ def record(
     from pybridge.learn.population import RuleList
     from pybridge.live.session import Game
     from pybridge.recording import save_recording
-    from pybridge.schema import convert
+    from pybridge.settings import convert
     from pybridge.training.evaluation import record_stock
 
     shared = options.Shared(**given)

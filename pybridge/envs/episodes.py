@@ -17,7 +17,7 @@ from pybridge.choices import ArenaName
 from pybridge.envs.picture import top_down
 from pybridge.errors import PybridgeError
 from pybridge.results import DEALT, SCORE, SENSED, TAKEN, Decider
-from pybridge.schema import checked
+from pybridge.settings import checked
 
 Arrays = dict[str, NDArray[Any]]
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 10}

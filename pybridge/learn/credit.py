@@ -23,7 +23,7 @@ from pybridge.learn.population import Probability
 from pybridge.learn.rule_credit import Learning, RuleCredit
 from pybridge.learn.strategy import Entry, State, Strategy, agents_of
 from pybridge.results import Detail, Result
-from pybridge.schema import Settings
+from pybridge.settings import Settings
 
 SNAPSHOT_INTERVAL, SNAPSHOTS = 8, 4
 

@@ -13,7 +13,7 @@ from pybridge.agent.senses import DECISIONS_PER_SECOND, Cells, Floats, Indices
 from pybridge.learn.rule_credit import Learning, RuleCredit
 from pybridge.learn.strategy import Entry, State, Strategy
 from pybridge.results import ALIVE, DEALT, NO_RULE, SENSED, TAKEN, Decider, Learner, Result
-from pybridge.schema import Settings
+from pybridge.settings import Settings
 
 
 class OnlineSettings(Settings, frozen=True):

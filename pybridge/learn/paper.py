@@ -21,7 +21,7 @@ from pybridge.learn.population import (
 )
 from pybridge.learn.strategy import Entry, State, Strategy, agents_of
 from pybridge.results import Result, Score
-from pybridge.schema import Settings
+from pybridge.settings import Settings
 
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 Count = Annotated[int, Meta(ge=1, le=10_000)]

@@ -25,7 +25,7 @@ from pybridge.agent.senses import (
     Sigma,
     check_grid_size,
 )
-from pybridge.schema import Settings
+from pybridge.settings import Settings
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Angle = Annotated[float, Meta(ge=0, le=180)]

@@ -1,14 +1,16 @@
 """The interface between a learning method and the training loop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from numpy.random import Generator
 
+from pybridge.agent.file import AnyAgent
+from pybridge.agent.policy import Policy
 from pybridge.agent.rules import Agent
 from pybridge.files import Arrays as State
-from pybridge.results import Detail, Learner, Result
+from pybridge.results import Detail, Result
 
 __all__ = ["Entry", "State", "Strategy", "agents_of"]
 
@@ -16,8 +18,9 @@ __all__ = ["Entry", "State", "Strategy", "agents_of"]
 class Entry(NamedTuple):
     """One match that a strategy asks for. Without a rival, the agent meets the stock bot."""
 
-    agent: Agent | Learner
-    rival: Agent | None = None
+    agent: Policy
+    rival: Policy | None = None
+    trial: int = 0  # entries of one trial have the same map and stock bot
 
 
 def agents_of(entries: Sequence[Entry]) -> list[Agent]:
@@ -43,9 +46,9 @@ class Strategy(ABC):
     ) -> State: ...
 
     @abstractmethod
-    def finalists(self, state: State) -> Sequence[Agent]:
+    def finalists(self, state: State) -> Sequence[AnyAgent]:
         """The agents that play off for the title of champion."""
 
-    def ancestors(self, state: State) -> dict[int, Agent]:
+    def ancestors(self, state: State) -> Mapping[int, AnyAgent]:
         """Agents of past generations, to measure the champion against."""
         return {}

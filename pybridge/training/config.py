@@ -21,7 +21,7 @@ from pybridge.learn.paper import Evolution, PaperStrategy
 from pybridge.learn.population import RuleList
 from pybridge.learn.strategy import Strategy
 from pybridge.recording import load_recording
-from pybridge.schema import Settings, convert, tidy
+from pybridge.settings import Settings, convert, tidy
 
 RUN_VERSION = 1
 MAX_POPULATION_CELLS = 200_000_000

@@ -12,7 +12,7 @@ from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.types import Match
 from pybridge.errors import PybridgeError
 from pybridge.learn.strategy import Strategy
-from pybridge.schema import tidy
+from pybridge.settings import tidy
 from pybridge.training.config import (
     Config,
     Raw,

@@ -91,6 +91,12 @@ def _walks(areas: _Areas, cell: Cell) -> list[bytes]:
     return walks
 
 
+def made_for(aas: bytes) -> bytes:
+    """The checksum of the BSP that a navigation file belongs to. Version 5 masks its header."""
+    mask = 119 if aas[4:5] == b"\5" else 0
+    return bytes(byte ^ (index * mask) % 256 for index, byte in enumerate(aas[8:12]))
+
+
 def bsp_checksum(bsp: bytes) -> bytes:
     words = np.frombuffer(MD4.new(bsp).digest(), "<u4")
     return bytes(np.bitwise_xor.reduce(words).tobytes())

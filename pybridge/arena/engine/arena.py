@@ -1,4 +1,4 @@
-"""The Arena on real servers: one warmed-up server for each map and pair of players."""
+"""The Arena on real servers: one warmed-up server for each map and line-up."""
 
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
@@ -7,9 +7,11 @@ from pybridge.agent.senses import Floats
 from pybridge.arena import wire
 from pybridge.arena.bridge import Bridge
 from pybridge.arena.engine.install import Engine
-from pybridge.arena.engine.maps import ROOM_NAME, load_map
+from pybridge.arena.engine.maps import map_for
 from pybridge.arena.engine.process import Cvars, EngineProcess
-from pybridge.arena.types import Duel, Observation, Side, Stock
+from pybridge.arena.match import Seat
+from pybridge.arena.protocol import Observation
+from pybridge.arena.terms import ROOM_MAP, Terms
 from pybridge.errors import ArenaError, PybridgeError
 
 MAX_SERVERS = 8
@@ -44,24 +46,22 @@ class EngineArena:
         self._engine = engine or Engine()
         self._shortcuts = shortcuts and not real_time
         pace = {**FULL_SPEED, "sv_fps": 20} if real_time else FULL_SPEED
-        self._cvars = {"pb_driver": "batch", "sv_maxclients": 2, **pace, **(cvars or {})}
+        self._cvars = {"pb_driver": "batch", **pace, **(cvars or {})}
         self._servers: OrderedDict[Hashable, _Server] = OrderedDict()  # the one in use is last
 
     def reset(
-        self,
-        duel: Duel,
-        sides: tuple[Side, Side],
-        seeds: Sequence[int],
-        poses: Floats | None = None,
+        self, terms: Terms, seats: Sequence[Seat], seeds: Sequence[int], poses: Floats | None = None
     ) -> Observation:
-        bots = [(side.bot, side.skill) if isinstance(side, Stock) else None for side in sides]
-        key = (duel.map, duel.room, *bots)
+        # The bots' table of entities is sized for a room's duel, so other modes take no floor plan.
+        room = terms.room if terms.map == ROOM_MAP and not terms.whole_game else None
+        setup = wire.setup_message(seats, room, shortcuts=self._shortcuts)
+        key = terms.map, terms.room, terms.game_type, setup
         try:
             if key not in self._servers:
-                self._launch(key, duel, sides)
+                self._launch(key, terms, seats, setup)
             self._servers.move_to_end(key)
             self._current().process.clear_log()
-            return self._current().bridge.start(wire.start_message(duel, sides, seeds, poses))
+            return self._current().bridge.start(terms, seats, seeds, poses)
         except BaseException as error:
             raise self._give_up(key, error) from None
 
@@ -85,19 +85,19 @@ class EngineArena:
             raise PybridgeError("No match is running. Call reset first.")
         return next(reversed(self._servers.values()))
 
-    def _launch(self, key: Hashable, duel: Duel, sides: tuple[Side, Side]) -> None:
+    def _launch(self, key: Hashable, terms: Terms, seats: Sequence[Seat], setup: bytes) -> None:
         self._engine.find_server()
-        for side in sides:
-            if isinstance(side, Stock):
-                self._engine.check_bot(side.bot)
-        game_map = load_map(self._engine, duel.map, duel.room)
+        for seat in seats:
+            if seat.stock:
+                self._engine.check_bot(seat.stock.bot)
+        game_map = map_for(self._engine, terms)
         if len(self._servers) >= MAX_SERVERS:
             self._servers.popitem(last=False)[1].close()
         server = self._servers[key] = _Server(self._engine)
+        cvars = {"sv_maxclients": len(seats), "g_gametype": terms.game_type, **self._cvars}
         server.process.lay_out_server(self._engine, game_map)
-        server.process.start_server(self._engine, self._cvars, [f"devmap {game_map.name}"])
-        room = duel.room if game_map.name == ROOM_NAME else None
-        server.bridge.shake_hands(wire.setup_message(sides, room, shortcuts=self._shortcuts))
+        server.process.start_server(self._engine, cvars, [f"devmap {game_map.name}"])
+        server.bridge.shake_hands(setup)
         # Everything is loaded. With the folder gone, not even a kill leaves anything behind.
         server.process.remove_folder()
 

@@ -10,12 +10,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pybridge.errors import PybridgeError
-from pybridge.schema import suggest
+from pybridge.settings import suggest
 
 DEBIAN_ENGINE = Path("/usr/lib/ioquake3")
 DEBIAN_DATA = Path("/usr/share/games/openarena/baseoa")
 # Only this pack is used, so that results do not depend on which other packs are installed.
 DEBIAN_BOT_PACK = "pak6-misc.pk3"
+MAP_PACKAGES = "openarena-081-maps openarena-085-data openarena-088-data"
 BUILD_PACKAGES = "build-essential libzmq3-dev libmsgpack-dev"
 
 ARCHITECTURE = platform.machine()
@@ -51,9 +52,14 @@ class Engine:
         else:
             folders = self.find_server().parent, DEBIAN_ENGINE
             candidates = [folder / "baseq3" / name for folder in folders for name in MODULE_NAMES]
-        for path in candidates:
-            if path.is_file():
-                return path
+        for path in filter(Path.is_file, candidates):
+            with path.open("rb") as file:
+                if file.read(4) == b"\x7fELF":
+                    return path
+            raise PybridgeError(
+                f"{path} is not a native library, and a .qvm cannot be wrapped. "
+                f"Give the game's {MODULE_NAMES[0]} with --game-module."
+            )
         raise PybridgeError(
             f"No Quake III game module at {candidates[0]}. Run `{apt_install('ioquake3-server')}`, "
             f"or give the path of a {MODULE_NAMES[0]} with --game-module."
@@ -105,7 +111,7 @@ def open_pack(path: Path) -> zipfile.ZipFile:
 
 def _chosen(path: Path | None, variable: str) -> Path | None:
     text = path or os.environ.get(variable)
-    return Path(text).absolute() if text else None
+    return Path(text).expanduser().absolute() if text else None
 
 
 @cache

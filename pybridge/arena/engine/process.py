@@ -6,8 +6,9 @@ import signal
 import subprocess
 import tempfile
 import time
+import weakref
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pybridge.arena.engine.install import MODULE_NAMES, Engine, find_bridge_module
@@ -20,10 +21,11 @@ Cvars = Mapping[str, object]
 
 # The engine's defaults listen on every address and report to public servers.
 OFFLINE: Cvars = {"net_enabled": 0, "cl_motd": 0} | {f"sv_master{n}": "" for n in range(1, 6)}
-ENDLESS_DUEL: Cvars = {
+ENDLESS_GAME: Cvars = {
     "g_gametype": 0,
     "fraglimit": 0,
     "timelimit": 0,
+    "capturelimit": 0,
     "bot_nochat": 1,
     "g_log": "",
 }
@@ -34,9 +36,14 @@ class EngineProcess:
     command line and its sockets cannot take every path that a user's folder may have."""
 
     def __init__(self) -> None:
+        # What is dropped unclosed is closed when it is collected, or at exit.
+        self._cleanup = ExitStack()
+        self._finalize = weakref.finalize(self, _close_if_ours, self._cleanup, os.getpid())
         self.folder = Path(tempfile.mkdtemp(prefix="pybridge-"))
+        self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
         self._folder_handle = os.open(self.folder, os.O_RDONLY)
-        self._log = (self.folder / "engine.log").open("a+b")
+        self._cleanup.callback(os.close, self._folder_handle)
+        self._log = self._cleanup.enter_context((self.folder / "engine.log").open("a+b"))
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -45,7 +52,13 @@ class EngineProcess:
         return f"ipc:///proc/self/fd/{self._folder_handle}/{SOCKET}"
 
     def write(self, name: str, content: bytes) -> None:
-        self._place(name).write_bytes(content)
+        try:
+            self._place(name).write_bytes(content)
+        except OSError as error:
+            raise PybridgeError(
+                f"Cannot write to the temporary folder {self.folder.parent}: {error.strerror}. "
+                "Make room there, or name another in TMPDIR."
+            ) from None
 
     def link(self, name: str, target: Path) -> None:
         self._place(name).symlink_to(target)
@@ -68,7 +81,7 @@ class EngineProcess:
     def start_server(self, engine: Engine, cvars: Cvars, commands: Sequence[str]) -> None:
         module = {"pb_endpoint": f"ipc://{SOCKET}", "vm_game": 0}
         server = {"dedicated": 1, "sv_pure": 0, "pb_owner": os.getpid()}
-        settings = {**module, **server, **ENDLESS_DUEL, **cvars}
+        settings = {**module, **server, **ENDLESS_GAME, **cvars}
         self.run(self.command(engine.find_server(), settings, commands))
 
     def command(self, program: Path, cvars: Cvars, commands: Sequence[str]) -> list[str]:
@@ -97,6 +110,7 @@ class EngineProcess:
             )
         except OSError as error:
             raise PybridgeError(f"Cannot run {command[0]}: {error.strerror}.") from None
+        self._cleanup.callback(_kill_group, self._process)
 
     def alive(self) -> bool:
         # Asks without reaping, so that the group's number stays ours until `close`.
@@ -126,12 +140,15 @@ class EngineProcess:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def close(self) -> None:
-        if self._log.closed:
-            return
-        if self._process:
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-        self._log.close()
-        os.close(self._folder_handle)
-        self.remove_folder()
+        self._finalize()
+
+
+def _close_if_ours(cleanup: ExitStack, owner: int) -> None:
+    if os.getpid() == owner:  # a forked copy of the caller must leave its engines alone
+        cleanup.close()
+
+
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pybridge.agent.senses import ATTACK, FORWARD, MEMORY_MSEC, RIGHT, TURN, Floats
+from pybridge.agent.senses import MEMORY_MSEC, Floats
+from pybridge.arena.match import Seat
 from pybridge.arena.mock import shotgun
 from pybridge.arena.mock.opponent import SKILLS, ScriptedOpponent
 from pybridge.arena.mock.physics import Flags, Physics, Reals
 from pybridge.arena.mock.sight import GridSensor, misses_columns
 from pybridge.arena.room import STANDING_Z
-from pybridge.arena.types import Duel, Observation, Side, Stock, sensor_of
-from pybridge.results import DID, SCORE, SENSED, STATE_SIZE
+from pybridge.arena.protocol import Observation
+from pybridge.arena.terms import Terms
+from pybridge.schema import ATTACK, DEALT, DEATHS, DID, ELEVATION, FORWARD, FRAGS, PITCH, RIGHT, SENSED, STATE_SIZE, TAKEN, TURN, columns
 
+(GAME_SCORE,) = columns("state", "score")
 DECISION_MSEC = 100
 RESPAWN_DECISIONS = 18
 SPAWN_BONUS, SPARRING_HEALTH, MAX_HEALTH_SHOWN = 25, 1e9, 200
@@ -21,21 +24,22 @@ DICE_BLOCK = 600  # decisions drawn at a time
 
 class World:
     def __init__(
-        self, duel: Duel, sides: tuple[Side, Side], seeds: Sequence[int], poses: Floats | None
+        self, terms: Terms, seats: Sequence[Seat], seeds: Sequence[int], poses: Floats | None
     ) -> None:
-        room, shape = duel.room, (2, len(seeds))
-        self._room, self._sparring = room, duel.mode == "sparring"
+        room, shape = terms.room, (2, len(seeds))
+        self._room, self._sparring = room, terms.mode == "sparring"
         self._physics = Physics(room, len(seeds))
         self._spawns = np.array(room.spawn_points())
-        self._sensors = [GridSensor(room, sensor_of(side)) for side in sides]
+        self._sensors = [GridSensor(room, seat.sensor) for seat in seats]
         self._bots = {
-            number: ScriptedOpponent(room, side.skill, len(seeds))
-            for number, side in enumerate(sides)
-            if isinstance(side, Stock)
+            number: ScriptedOpponent(room, seat.stock.skill, len(seeds))
+            for number, seat in enumerate(seats)
+            if seat.stock
         }
-        self._pitched = np.array([isinstance(side, Stock) or side.pitch for side in sides])
+        self._pitched = np.zeros(shape, bool)
+        self._no_worlds = [np.empty((len(seeds), 0), np.float32)] * 2
         self._handicap = np.array(
-            [SKILLS[side.skill].handicap if isinstance(side, Stock) else 100 for side in sides]
+            [SKILLS[seat.stock.skill].handicap if seat.stock else 100 for seat in seats]
         )
         self._generators = [np.random.default_rng(seed) for seed in seeds]
         self.decisions = 0
@@ -46,7 +50,9 @@ class World:
         self._unseen = np.full(shape, float(MEMORY_MSEC))
         self._has_seen, self._visible = np.zeros((2, *shape), bool)
         self._states = np.zeros((STATE_SIZE, *shape), np.float32)
-        self._dealt, self._taken, self._frags, self._deaths = self._states[SCORE]
+        self._dealt, self._taken, self._frags, self._deaths = (
+            self._states[column] for column in (DEALT, TAKEN, FRAGS, DEATHS)
+        )
         for side in range(2):
             self._spawn(np.full(len(seeds), side), np.arange(len(seeds)), self._dice[0, 3])
         if poses is not None:
@@ -75,7 +81,9 @@ class World:
         given = commands.T.astype(np.float64)
         keys = np.sign(given[FORWARD]) - 1j * np.sign(given[RIGHT])
         turn, attack = given[TURN], given[ATTACK] > 0
+        self._pitched[:] = given[PITCH] != 0
         for side, bot in self._bots.items():
+            self._pitched[side] = True
             view = self._position[side], self._facing[side], self._seen_at[side]
             keys[side], turn[side], attack[side] = bot.decide(
                 *view, self._visible[side], dice[:3, side]
@@ -109,7 +117,7 @@ class World:
         targets = np.where(sides, self._position[victims], second_before[matches])
         offsets, facing = targets - self._position[shots], self._facing[shots]
         pellets = shotgun.pellets_on_target(
-            offsets * facing.conj(), facing, self._pitched[sides], dice[shots]
+            offsets * facing.conj(), facing, self._pitched[shots], dice[shots]
         )
         damage = pellets * (shotgun.PELLET_DAMAGE * self._handicap[sides] // 100)
         loss = np.minimum(damage, self._health[victims])
@@ -166,8 +174,10 @@ class World:
             self._unseen,
         )
         states[SENSED] *= alive
+        states[ELEVATION] = -np.degrees(np.arctan2(shotgun.EYE_ABOVE_MIDDLE, distance)) * in_sight
+        states[GAME_SCORE] = self._frags
         first, second = (
             sensor.grids(position[side], self._facing[side], alive[side], offset[side], in_sight)
             for side, sensor in enumerate(self._sensors)
         )
-        return Observation(states.T.copy(), (first, second))
+        return Observation(states.T.copy(), (first, second), self._no_worlds)
