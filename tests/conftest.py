@@ -9,8 +9,6 @@ from hypothesis import settings
 from pybridge.arena.engine.install import Engine, find_bridge_module
 from pybridge.arena.factory import ArenaSpec
 from pybridge.errors import PybridgeError
-from pybridge.live.client import find_client
-from pybridge.live.mod import find_openarena_module
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -22,9 +20,18 @@ def _programs(*names):
             raise PybridgeError(f"{name} is missing.")
 
 
+def _whole_game():
+    from pybridge.live.client import find_client
+    from pybridge.live.mod import find_openarena_module
+
+    find_openarena_module()
+    find_client(Engine())
+    _programs("Xvfb", "xdotool")
+
+
 NEEDS = {
     "engine": lambda: (Engine().find_game_module(), Engine().bot_names(), find_bridge_module()),
-    "game": lambda: (find_openarena_module(), find_client(Engine()), _programs("Xvfb", "xdotool")),
+    "game": _whole_game,
     "browser": lambda: _programs("chromium"),
 }
 
@@ -57,3 +64,11 @@ def arena(arena_name):
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _away_from_the_users_own_files(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+            patch.setenv(variable, str(tmp_path_factory.mktemp(variable.lower())))
+        yield

@@ -12,9 +12,8 @@ import msgspec
 import numpy as np
 import psutil
 
-from pybridge.agent.senses import COMMAND_SIZE
 from pybridge.learn.population import RuleList, random_population
-from pybridge.training.config import merged
+from pybridge.schema import COMMAND_SIZE, MOVE_SIZE
 
 ROOT = Path(__file__).parent.parent
 PYBRIDGE = [sys.executable, "-m", "pybridge"]
@@ -30,6 +29,8 @@ SMALL = {
 
 
 def small(**changes):
+    from pybridge.training.config import merged
+
     return merged(SMALL, changes)
 
 
@@ -44,7 +45,10 @@ def random_agents(count, seed=0, **shape):
 
 
 def commands(matches, first=(0, 0, 0, 0), second=(0, 0, 0, 0)):
-    return np.broadcast_to(np.float32([first, second]), (matches, 2, COMMAND_SIZE)).copy()
+    """Whole commands for two seats, from their moves."""
+    rows = np.zeros((matches, 2, COMMAND_SIZE), np.float32)
+    rows[..., :MOVE_SIZE] = first, second
+    return rows
 
 
 def run(*arguments, code=0, **options):
