@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from pybridge.agent.policy import Records
 from pybridge.agent.senses import Cells, Floats
 from pybridge.files import Arrays
 from pybridge.schema import columns
@@ -71,21 +72,32 @@ class Trace:
     """Every observation of a match; there is one more of them than there are decisions."""
 
     states: Floats  # (observations, seats, STATE_SIZE)
-    grids: Cells  # (observations, size, size), of the first seat
+    # Of the first seat alone:
+    grids: Cells  # (observations, size, size)
+    worlds: Records | None = None  # (observations,): its whole-game senses, if it has them
+    commands: Floats | None = None  # (decisions, COMMAND_SIZE), if a policy gave them
 
 
-class Result(Score, frozen=True, kw_only=True):
+class Outcome(Score, frozen=True, kw_only=True):
     """The totals of the side that is being scored, and every seat's own."""
 
     seed: int = 0
     map: str = ""
     won: bool | None = None  # None for a draw
     seats: tuple[SeatResult, ...] = ()
-    credit: Credit | None = None
-    trace: Trace | None = None
-    learnt: Arrays | None = None  # what a policy that learns ended with
 
     @property
     def rival(self) -> Score:
         """The totals of all the other seats."""
         return total(seat for seat in self.seats if not seat.agent)
+
+
+class Result(Outcome, frozen=True, kw_only=True):
+    """An outcome, with the detail that was asked for."""
+
+    credit: Credit | None = None
+    trace: Trace | None = None
+    learnt: Arrays | None = None  # what a policy that learns ended with
+
+    def outcome(self) -> Outcome:
+        return Outcome(**{name: getattr(self, name) for name in Outcome.__struct_fields__})

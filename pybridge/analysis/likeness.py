@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pybridge.agent.senses import FORWARD, RIGHT, SENSES, TURN, Floats
+from pybridge.agent.senses import SENSES, Floats
 from pybridge.recording import pressed_keys
-from pybridge.results import ALIVE, DID, SENSED, X, Y
+from pybridge.schema import ALIVE, DID, FORWARD, RIGHT, SENSED, TURN, X, Y
 
 Style = dict[str, NDArray[np.float64]]
 

@@ -1,4 +1,4 @@
-"""The figures of reports and studies."""
+"""The figures of studies."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -7,13 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from pybridge.analysis.interval import Interval
 from pybridge.analysis.runs import Run
 from pybridge.analysis.usage import RuleUsage
-from pybridge.arena.types import ROOM_MAP
-from pybridge.results import ALIVE, X, Y
 
 MATRIX_RULES = 100
 NET = "net damage a minute"
@@ -88,24 +85,6 @@ def cooccurrence_matrices(usages: Mapping[str, RuleUsage]) -> Figure:
         figure.colorbar(image, ax=axes, label="% of transitions", shrink=0.85)
         unit = "" if whole else " (rank by use)"
         axes.set(title=title, xlabel=f"next rule{unit}", ylabel=f"rule{unit}")
-    return figure
-
-
-def heat_map(run: Run) -> Figure:
-    figure, (axes,) = _panels(1, 4.6)
-    own = run.sample.states[:, :, 0]
-    own = own[own[..., ALIVE] > 0]
-    room = run.duel.room if run.duel.map == ROOM_MAP and run.settings["arena"] != "live" else None
-    extent = [(-room.size / 2, room.size / 2)] * 2 if room else None
-    counts, xs, ys = np.histogram2d(own[:, X], own[:, Y], bins=32, range=extent)
-    bounds = xs[0], xs[-1], ys[0], ys[-1]
-    share = 100 * counts.T / counts.sum()
-    image = axes.imshow(share, origin="lower", extent=bounds, cmap="Oranges", norm=PowerNorm(0.6))
-    figure.colorbar(image, ax=axes, label="% of time", shrink=0.85)
-    for column in room.columns if room else ():
-        corner = column.x - column.size / 2, column.y - column.size / 2
-        axes.add_patch(Rectangle(corner, column.size, column.size, color="0.35"))
-    axes.set(title="Where the champion stands", xlabel="x", ylabel="y")
     return figure
 
 

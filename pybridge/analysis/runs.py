@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-from pybridge.agent.rules import Agent
-from pybridge.agent.senses import Cells, Floats
+from pybridge.agent.file import AnyAgent
 from pybridge.analysis.interval import Interval
+from pybridge.analysis.sample import Sample
+from pybridge.analysis.scores import Evaluation
 from pybridge.analysis.usage import RuleUsage, count_usage
-from pybridge.arena.types import Duel
-from pybridge.results import Result
+from pybridge.arena.terms import Terms
+from pybridge.results import Outcome
 
 
 class Generation(NamedTuple):
-    """A row of generations.csv. Damage is per minute, and best and mean are at equal weights."""
+    """A row of generations.csv, with figures per minute. Best and mean are of net damage."""
 
     generation: int
     matches: int  # so far
@@ -25,6 +25,17 @@ class Generation(NamedTuple):
     mean: int
     dealt: int
     taken: int
+    frags: float | None = None  # version 1 did not keep these
+    rival_frags: float | None = None
+
+    @classmethod
+    def of(
+        cls, generation: int, matches: int, results: Sequence[Outcome], minutes: float
+    ) -> "Generation":
+        totals = np.array([(r.net, r.dealt, r.taken, r.frags, r.rival.frags) for r in results])
+        net, dealt, taken, frags, rival_frags = (totals.mean(0) / minutes).tolist()
+        damage = round(totals[:, 0].max() / minutes), round(net), round(dealt), round(taken)
+        return cls(generation, matches, *damage, round(frags, 3), round(rival_frags, 3))
 
 
 class Summary(msgspec.Struct, frozen=True):
@@ -32,31 +43,30 @@ class Summary(msgspec.Struct, frozen=True):
     net: Interval  # of the champion, on unseen seeds
     nets: list[float]
     against_ancestors: dict[int, Interval]
-
-
-class Sample(NamedTuple):
-    """Some of the champion's matches, kept so that a report needs no arena."""
-
-    rules: NDArray[np.int16]  # (matches, decisions)
-    states: Floats  # (matches, decisions + 1, 2, STATE_SIZE)
-    grids: Cells  # of the first match
-
-    @classmethod
-    def of(cls, results: Sequence[Result]) -> "Sample":
-        traces = [result.trace for result in results if result.trace]
-        rules = np.stack([result.credit.rules for result in results if result.credit])
-        return cls(rules, np.stack([trace.states for trace in traces]), traces[0].grids)
+    # Version 1 kept neither of these, and its score had the terms of training.
+    matches: list[Outcome] = []  # those behind the score
+    terms: Terms | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
     name: str
+    path: str = ""
     settings: Mapping[str, Any]
-    duel: Duel
+    duel: Terms
     history: list[Generation]
-    champion: Agent
+    champion: AnyAgent
     summary: Summary
     sample: Sample
+
+    @property
+    def score_terms(self) -> Terms:
+        return self.summary.terms or self.duel
+
+    @property
+    def score(self) -> Evaluation | None:
+        matches = self.summary.matches
+        return Evaluation(matches, self.score_terms.seconds or 0) if matches else None
 
     def usage(self) -> RuleUsage:
         return count_usage(self.sample.rules, len(self.champion))

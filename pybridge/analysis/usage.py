@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pybridge.agent.rules import Agent
+from pybridge.agent.file import AnyAgent
 from pybridge.agent.senses import Indices
 from pybridge.errors import PybridgeError
+
+Kind = TypeVar("Kind", bound=AnyAgent)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +72,16 @@ def count_usage(fired: Iterable[NDArray[np.int16]], rules: int) -> RuleUsage:
     order = np.argsort(-counts, kind="stable")
     uses = np.bincount(matches[matches >= 0], minlength=rules)
     pairs = np.column_stack(np.divmod(codes[order], rules))
-    return RuleUsage(uses / uses.sum(), pairs, counts[order] / counts.sum())
+    return RuleUsage(uses / max(uses.sum(), 1), pairs, counts[order] / counts.sum())
 
 
-def prune(agent: Agent, usage: RuleUsage, *, top: int | None = None) -> Agent:
+def prune(agent: Kind, usage: RuleUsage, *, top: int | None = None) -> Kind:
     """Keeps the `top` most used rules, or else those used more than the mean, in their order."""
     if top is None:
         top = max(1, int((usage.usage > usage.usage.mean()).sum()))
-    if not 1 <= top <= len(agent):
-        raise PybridgeError(f"The agent has {len(agent)} rules; keep from 1 to that many.")
+    if top < 1:
+        raise PybridgeError(f"An agent needs a rule; keep at least 1, not {top}.")
+    if top >= len(agent):
+        return agent
     about = f"{agent.about} Pruned from {len(agent)} rules to {top}.".strip()
-    return replace(agent.subset(np.sort(usage.ranking()[:top])), about=about)
+    return cast(Kind, replace(agent.subset(np.sort(usage.ranking()[:top])), about=about))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from itertools import groupby
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from msgspec import structs
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from pybridge.agent.policy import NO_RULE, Policy
-from pybridge.agent.senses import Floats
+from pybridge.agent.senses import Cells, Floats
 from pybridge.arena.match import Match, Seat
 from pybridge.arena.protocol import Arena, Observation
 from pybridge.arena.scoring import result_of
-from pybridge.arena.steering import Steering
+from pybridge.arena.steering import Steering, world_dtype
 from pybridge.results import Credit, Detail, Result, Trace
 from pybridge.schema import ALIVE, COMMAND_SIZE, DEALT, TAKEN
 
@@ -66,7 +66,7 @@ def play_batch(
     """Play matches of one kind."""
     terms, seats = matches[0].terms, matches[0].seats
     commands = np.zeros((len(matches), len(seats), COMMAND_SIZE), np.float32)
-    notes = _Notes(len(matches), detail)
+    notes = _Notes(len(matches), detail, steered=isinstance(seats[0].player, Policy))
     with single_threaded():
         sides = list(sides_of([match.seats for match in matches]))
         first = sides[0].steering.policy if isinstance(seats[0].player, Policy) else Policy()
@@ -74,9 +74,9 @@ def play_batch(
         for _ in range(terms.decisions):
             for side in sides:
                 side.steer(seen, commands)
-            notes.add(seen, first)
+            notes.add(seen, first, commands)
             seen = arena.step(commands)
-    notes.add(seen, first)
+    notes.add(seen, first, commands)
     learnt = first.learnt()
     return [
         structs.replace(result_of(match, states), credit=credit, trace=trace, learnt=learnt)
@@ -87,20 +87,22 @@ def play_batch(
 class _Notes:
     """Keeps as much of each observation as the detail asks for."""
 
-    def __init__(self, matches: int, detail: Detail) -> None:
-        self._matches, self._detail = matches, detail
+    def __init__(self, matches: int, detail: Detail, *, steered: bool) -> None:
+        self._matches, self._detail, self._steered = matches, detail, steered
         self._unexplained = np.full((matches, 1), NO_RULE, np.int16)
         self._reasons: list[NDArray[np.int16]] = []
         self._damage: list[Floats] = []
-        self._traced: list[Trace] = []
+        self._traced: list[tuple[NDArray[Any], ...]] = []
+        self._rows = 0, 0
 
-    def add(self, seen: Observation, policy: Policy) -> None:
+    def add(self, seen: Observation, policy: Policy, commands: Floats) -> None:
         if self._detail >= Detail.RULES:
             reasons = self._unexplained if policy.reasons is None else policy.reasons
             self._reasons.append(reasons[: self._matches].astype(np.int16))
             self._damage.append(seen.states[:, 0].take((ALIVE, DEALT, TAKEN), axis=1))
         if self._detail == Detail.EVERYTHING:
-            self._traced.append(Trace(seen.states, seen.grids[0]))
+            self._traced.append((seen.states, seen.grids[0], seen.worlds[0], commands[:, 0].copy()))
+            self._rows = seen.players, seen.items
 
     def parts(self) -> Iterator[tuple[Credit | None, Trace | None]]:
         credits: Sequence[Credit | None] = [None] * self._matches
@@ -111,7 +113,10 @@ class _Notes:
             reasons[alive[:, :-1] == 0] = NO_RULE
             credits = list(map(Credit, reasons, *np.diff(damage).astype(np.int16)))
         if self._traced:
-            states = np.stack([each.states for each in self._traced], axis=1)
-            grids = np.stack([each.grids for each in self._traced], axis=1)
-            traces = list(map(Trace, states, grids))
+            parts = (np.stack(part, axis=1) for part in zip(*self._traced, strict=True))
+            traces = list(map(self._trace, *parts))
         return zip(credits, traces, strict=True)
+
+    def _trace(self, states: Floats, grids: Cells, worlds: Floats, commands: Floats) -> Trace:
+        records = worlds.view(world_dtype(*self._rows))[:, 0] if worlds.size else None
+        return Trace(states, grids, records, commands[:-1] if self._steered else None)

@@ -1,0 +1,73 @@
+"""What a set of matches adds up to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pybridge.analysis.interval import Interval, mean_interval, ratio_interval, share_interval
+from pybridge.results import Outcome
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Counts are those of the side that is scored, over all matches. Its rivals are all others."""
+
+    matches: Sequence[Outcome]
+    seconds: int
+
+    @property
+    def nets(self) -> list[float]:
+        """Damage dealt minus damage taken in each match, per minute."""
+        return [match.net * 60 / self.seconds for match in self.matches]
+
+    @property
+    def net(self) -> Interval:
+        return mean_interval(self.nets)
+
+    def lead_over(self, other: "Evaluation") -> Interval:
+        """The difference in net damage on paired seeds."""
+        return mean_interval(np.subtract(self.nets, other.nets))
+
+    @property
+    def frags(self) -> int:
+        return sum(match.frags for match in self.matches)
+
+    @property
+    def rival_frags(self) -> int:
+        return sum(match.rival.frags for match in self.matches)
+
+    @property
+    def deaths(self) -> int:
+        return sum(match.deaths for match in self.matches)
+
+    @property
+    def suicides(self) -> int:
+        return sum(match.suicides for match in self.matches)
+
+    @property
+    def frag_leads(self) -> list[int]:
+        return [match.frags - match.rival.frags for match in self.matches]
+
+    @property
+    def frag_ratio(self) -> Interval:
+        matches = self.matches
+        return ratio_interval([m.frags for m in matches], [m.rival.frags for m in matches])
+
+    @property
+    def wins(self) -> int:
+        return sum(match.won is True for match in self.matches)
+
+    @property
+    def draws(self) -> int:
+        return sum(match.won is None for match in self.matches)
+
+    @property
+    def win_share(self) -> Interval:
+        return share_interval(self.wins, len(self.matches))
+
+    def by_map(self) -> dict[str, "Evaluation"]:
+        maps: dict[str, list[Outcome]] = {}
+        for match in self.matches:
+            maps.setdefault(match.map, []).append(match)
+        return {name: Evaluation(matches, self.seconds) for name, matches in maps.items()}
