@@ -1,6 +1,7 @@
 """The agent file: versioned JSON that a person can read and edit."""
 
 import json
+import os
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
@@ -10,11 +11,10 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from pybridge.agent.rules import MAX_RULES, Agent, AgentClass, Situations
+from pybridge.agent.rules import Agent
 from pybridge.agent.senses import (
     EMPTY,
     FILLED,
-    MAX_GRID_SIZE,
     MAX_SENSE,
     OPPONENT,
     Cells,
@@ -24,13 +24,22 @@ from pybridge.agent.senses import (
     Sigma,
     check_grid_size,
 )
+from pybridge.agent.situations import MAX_RULES, Scale, Situations
+from pybridge.agent.tactics import Tactician
+from pybridge.agent.tactics.file import footwork_fields, parse_tactician, tables_text
+from pybridge.choices import AgentClass
 from pybridge.errors import PybridgeError
 from pybridge.files import MEGABYTE, check_version, read_text, write_atomically
+from pybridge.schema import MAX_GRID_SIZE
 from pybridge.settings import Settings, convert
 
-VERSION = 1
+AnyAgent = Agent | Tactician
+
+# A file has the lowest version that can hold it, so that older releases read what they can.
+RULE_LIST_VERSION, VERSION = 1, 2
 MAX_FILE_BYTES = 64 * MEGABYTE
-SHIPPED = "champion"
+CHAMPION, ROOM_CHAMPION = "champion", "room-champion"
+OURS = "pybridge:"
 
 _SYMBOLS, _VALUES = b"#.XX", bytes([FILLED, EMPTY, OPPONENT, OPPONENT])
 _TO_VALUES = bytes.maketrans(b"#.xX", _VALUES)
@@ -66,9 +75,7 @@ class _AgentFile(Settings, frozen=True, kw_only=True):
     about: str = ""
     grid: _Grid | None = None
     pitch: bool = False
-    senses: dict[Sense, Annotated[float, Meta(ge=1e-3, le=1e6)]] = msgspec.field(
-        default_factory=dict
-    )
+    senses: dict[Sense, Scale] = msgspec.field(default_factory=dict)
     rules: Annotated[list[_Rule], Meta(min_length=1, max_length=MAX_RULES)]
 
     def __post_init__(self) -> None:
@@ -84,27 +91,49 @@ class _AgentFile(Settings, frozen=True, kw_only=True):
                 raise ValueError(f"rules[{index}].grid must be {size} rows of {size} of # . X")
 
 
-def load_agent(source: str | PathLike[str]) -> Agent:
-    """Read an agent file, a run folder's champion, or "champion" for the shipped agent."""
+def load_agent(source: str | PathLike[str]) -> AnyAgent:
+    """Read an agent file, a run folder's champion, or a shipped agent by its name."""
     path = agent_path(source)
+    return parse_agent(read_text(path, limit=MAX_FILE_BYTES, wanted="an agent file"), str(path))
+
+
+def parse_agent(text: str, source: str) -> AnyAgent:
     try:
         # json lets NaN through, so that the error can name its field.
-        raw = json.loads(read_text(path, limit=MAX_FILE_BYTES))
+        raw = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise PybridgeError(f"{path} is not an agent file: {error}. Fix or replace it.") from None
+        raise PybridgeError(f"{source} is not an agent file: {error}. Fix or replace it.") from None
     if isinstance(raw, dict):
         head = {key.lower(): value for key, value in raw.items()}
         if isinstance(head.get("version"), int):
-            check_version(path, head["version"], newest=VERSION)
+            check_version(Path(source), head["version"], newest=VERSION)
         if isinstance(head.get("rules"), list) and len(head["rules"]) > MAX_RULES:
-            raise PybridgeError(f"{path} is over the limit of {MAX_RULES} rules.")
-    return _from_file(convert(raw, _AgentFile, source=str(path)))
+            raise PybridgeError(f"{source} is over the limit of {MAX_RULES} rules.")
+        if "tables" in head or head.get("class") == Tactician.agent_class:
+            return parse_tactician(raw, source)
+    return _from_file(convert(raw, _AgentFile, source=source))
+
+
+def unambiguous(word: str) -> str:
+    """One of our own words, without its prefix. Refuses a bare one that is a path as well."""
+    if not word.startswith(OURS) and os.path.lexists(word):
+        raise PybridgeError(
+            f"{word} is both a path here and a name of pybridge's own. "
+            f"Write ./{word} for yours, or {OURS}{word} for ours."
+        )
+    return word.removeprefix(OURS)
+
+
+def is_shipped(word: object) -> bool:
+    return isinstance(word, str) and word.removeprefix(OURS) in (CHAMPION, ROOM_CHAMPION)
 
 
 def agent_path(source: str | PathLike[str]) -> Path:
-    if source == SHIPPED:
-        return Path(str(files("pybridge.agent") / "champion.json"))
-    path = Path(source)
+    if not isinstance(source, str | PathLike):
+        raise PybridgeError(f"Give an agent's path or a shipped agent's name, not {source!r:.80}.")
+    if is_shipped(source):
+        return Path(str(files("pybridge.agent") / f"{unambiguous(str(source))}.json"))
+    path = Path(source).expanduser()
     return path / "champion.json" if path.is_dir() else path
 
 
@@ -123,29 +152,42 @@ def _from_file(file: _AgentFile) -> Agent:
     return Agent(situations, np.array(commands, np.float32), file.about)
 
 
-def save_agent(agent: Agent, path: str | PathLike[str]) -> None:
-    situations, sensor = agent.situations, agent.sensor
+def save_agent(agent: AnyAgent, path: str | PathLike[str]) -> None:
+    write_atomically(Path(path).expanduser(), agent_text(agent))
+
+
+def agent_text(agent: AnyAgent) -> str:
+    if not isinstance(agent, AnyAgent):
+        raise PybridgeError(
+            f"Only an Agent or a Tactician has a file, and {agent!r:.80} is neither. "
+            "Keep a policy as Python code, and name it as FILE.py:NAME."
+        )
     head: dict[str, object] = {
         "format": "pybridge_agent",
-        "version": VERSION,
+        "version": RULE_LIST_VERSION if isinstance(agent, Agent) else VERSION,
         "class": agent.agent_class,
         "about": agent.about,
     }
-    if sensor.size:
-        head["grid"] = {"size": sensor.size, "width": sensor.width, "sigma": situations.sigma}
-    if agent.agent_class == "extended":
-        head |= {"pitch": sensor.pitch, "senses": dict(situations.scales)}
+    if isinstance(agent, Agent):
+        situations, sensor = agent.situations, agent.sensor
+        if sensor.size:
+            head["grid"] = {"size": sensor.size, "width": sensor.width, "sigma": situations.sigma}
+        if agent.agent_class == "extended":
+            head |= {"pitch": sensor.pitch, "senses": dict(situations.scales)}
     fields = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in head.items())
+    tables = tables_text(agent) if isinstance(agent, Tactician) else ""
     rules = ",\n".join(_rule_text(agent, index) for index in range(len(agent)))
-    write_atomically(Path(path), f'{{\n{fields}  "rules": [\n{rules}\n  ]\n}}\n')
+    return f'{{\n{fields}{tables}  "rules": [\n{rules}\n  ]\n}}\n'
 
 
 def grid_rows(grid: Cells) -> list[str]:
     return [row.tobytes().translate(_TO_SYMBOLS).decode() for row in grid]
 
 
-def rule_fields(agent: Agent, index: int) -> dict[str, Any]:
+def rule_fields(agent: AnyAgent, index: int) -> dict[str, Any]:
     """A rule as the file gives it."""
+    if isinstance(agent, Tactician):
+        return footwork_fields(agent, index)
     situations = agent.situations
     forward, right, turn, attack = agent.commands[index]
     rule: dict[str, Any] = {
@@ -162,7 +204,7 @@ def rule_fields(agent: Agent, index: int) -> dict[str, Any]:
     return rule
 
 
-def _rule_text(agent: Agent, index: int) -> str:
+def _rule_text(agent: AnyAgent, index: int) -> str:
     """A rule on one line, with its grid below as a picture."""
     rule = rule_fields(agent, index)
     rows = ",\n".join(f'      "{row}"' for row in rule.pop("grid", ()))

@@ -1,0 +1,58 @@
+"""A tactician's part of the agent file: a line for each table, and a line for each rule."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from pybridge.agent.tactics.footwork import SITUATION, STEP
+from pybridge.agent.tactics.tactician import MAX_FOOTWORK_RULES, Tactician
+from pybridge.agent.tactics.weights import LARGEST, LEAST_FACTOR, TABLES, WEIGHTS
+from pybridge.settings import Settings, convert
+
+_Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+_Factor = Annotated[float, Meta(ge=LEAST_FACTOR, le=LARGEST)]
+_RULE_FIELDS = (*SITUATION, *STEP)
+
+
+def _struct(name: str, fields: dict[str, Any], **options: Any) -> type[Settings]:
+    return msgspec.defstruct(name, fields.items(), bases=(Settings,), kw_only=True, **options)  # type: ignore[return-value]
+
+
+_Rule: Any = _struct("Rule", dict.fromkeys(_RULE_FIELDS, _Number))
+_Tables = {
+    table: _struct(table, {name: _Factor if each.factor else _Number for name, each in row.items()})
+    for table, row in TABLES.items()
+}
+_File = _struct(
+    "TacticianFile",
+    {
+        "format": Literal["pybridge_agent"],
+        "version": int,
+        "agent_class": Literal["whole_game"],
+        "about": str,
+        "tables": _struct("Tables", _Tables),
+        "rules": Annotated[list[_Rule], Meta(min_length=1, max_length=MAX_FOOTWORK_RULES)],
+    },
+    rename={"agent_class": "class"},
+)
+
+
+def parse_tactician(raw: dict[str, Any], source: str) -> Tactician:
+    about = {} if "about" in map(str.lower, raw) else {"about": ""}
+    file = msgspec.to_builtins(convert(raw | about, _File, source=source))
+    weights = [file["tables"][table][name] for table, name in WEIGHTS]
+    rules = [list(rule.values()) for rule in file["rules"]]
+    return Tactician(np.array(weights), np.array(rules), file["about"])
+
+
+def footwork_fields(agent: Tactician, index: int) -> dict[str, Any]:
+    numbers = (float(str(number)) for number in agent.rules[index])
+    return dict(zip(_RULE_FIELDS, numbers, strict=True))
+
+
+def tables_text(agent: Tactician) -> str:
+    lines = ",\n".join(f'    "{name}": {json.dumps(row)}' for name, row in agent.tables().items())
+    return f'  "tables": {{\n{lines}\n  }},\n'

@@ -1,0 +1,164 @@
+"""Where each seat is heading: the item, flag or player with the best score."""
+
+import numpy as np
+
+from pybridge.agent.policy import Records, Seen
+from pybridge.agent.senses import Floats, Indices
+from pybridge.agent.tactics.body import RUN_SPEED, Body, Mask, Places, dot, heading, places
+from pybridge.agent.tactics.needs import RESPAWN, Needs
+from pybridge.agent.tactics.target import Target
+from pybridge.agent.tactics.weights import Weights
+from pybridge.schema import ITEM_KINDS, MAX_ITEMS, NEVER
+
+GOALS = (*ITEM_KINDS, "hunt", "escort", "roam", "switch")
+HUNT, ESCORT, ROAM, SWITCH = range(len(ITEM_KINDS), len(GOALS))
+RED_FLAG = ITEM_KINDS.index("red_flag")
+DROPPED_ROWS = 6
+HOME, CARRIED = 0, 1
+TOUCH = 1
+
+PATROL = 0.01  # the worth of visiting an item that it has no use for
+ARRIVED = 40
+# It shuns a goal for a time once it has come no nearer for so many seconds.
+PATIENCE, SHUN, SWITCH_PATIENCE = 4, 10, 8
+OTHERS = SWITCH - HUNT  # goals that are no item come first among the choices
+
+
+class Goals:
+    def __init__(self, weights: Weights, count: int) -> None:
+        self._weights, self._needs, self._seats = weights, Needs(weights, count), np.arange(count)
+        self.kind, self._choice = np.zeros((2, count), np.intp)
+        self.place = np.zeros(count, np.complex64)
+        self.z, self._nearest, self._gain_time, self._switch_until = np.zeros(
+            (4, count), np.float32
+        )
+        self._shunned_until = np.zeros((count, OTHERS + MAX_ITEMS), np.float32)
+
+    def forget(self, seats: Mask) -> None:
+        self._shunned_until[seats] = self._switch_until[seats] = self._gain_time[seats] = 0
+
+    def plan(self, seen: Seen, body: Body, target: Target, edge: Floats, stuck: Mask) -> None:
+        spent = self._review(body, stuck)
+        items, seats = seen.items, self._seats
+        shape = len(seats), OTHERS + items.shape[1]
+        scores, zs = np.zeros((2, *shape), np.float32)
+        kinds, spots = np.empty(shape, np.intp), np.zeros(shape, np.complex64)
+        kinds[:, :OTHERS], kinds[:, OTHERS:] = (HUNT, ESCORT, ROAM), items["kind"]
+        spots[:, OTHERS:], zs[:, OTHERS:] = places(items), items["z"]
+
+        fresh = np.exp(-np.minimum(target.unknown / self._weights["goals"]["memory"], 50))
+        scores[:, OTHERS:] = self._item_scores(
+            body, items, kinds[:, OTHERS:], spots[:, OTHERS:], target, edge, fresh
+        )
+        scores[:, 0], spots[:, 0], zs[:, 0] = (
+            self._hunt(target, edge, fresh),
+            target.place,
+            target.floor,
+        )
+        if body.own["team"].any():
+            scores[:, 1], spots[:, 1], zs[:, 1] = self._escort(body, seen.players)
+        scores *= self._shunned_until[:, : shape[1]] <= body.time[:, None]
+        scores[:, 2], spots[:, 2], zs[:, 2] = 1e-6, *self._roam(body, spent)
+        self._choice %= shape[1]  # a live server's map may change
+        scores[seats, self._choice] *= self._weights["goals"]["loyalty"]
+
+        choice = scores.argmax(1)
+        changed = (choice != self._choice) | spent
+        self._nearest[changed] = NEVER
+        free = body.time >= self._switch_until
+        for held, chosen in ((self.kind, kinds), (self.place, spots), (self.z, zs)):
+            np.copyto(held, chosen[seats, choice], where=free)
+        self._choice = choice
+
+    def heed_locks(self, body: Body) -> None:
+        barred = body.route["lock"] == TOUCH
+        if barred.any():
+            barred &= self.kind != SWITCH
+            self.kind[barred], self._nearest[barred] = SWITCH, NEVER
+            self.place[barred] = places(body.route, "switch_")[barred]
+            self.z[barred] = body.route["switch_z"][barred]
+            self._switch_until[barred] = body.time[barred] + SWITCH_PATIENCE
+
+    def _review(self, body: Body, stuck: Mask) -> Mask:
+        """Finds the goals that have been reached or cannot be, and shuns them."""
+        seconds, near = body.route["seconds"], np.abs(self.place - body.place)
+        left = np.maximum(seconds, near / RUN_SPEED)
+        gained = (left < self._nearest - 0.1) | (body.route["waiting"] > 0) | ~body.alive
+        np.copyto(self._nearest, np.where(body.alive, left, NEVER), where=gained)
+        np.copyto(self._gain_time, body.time, where=gained)
+        idle = body.time - self._gain_time
+        arrived = (near < ARRIVED) & (np.abs(self.z - body.z) < 2 * ARRIVED)
+        switching = self.kind == SWITCH
+        spent: Mask = stuck | (idle > PATIENCE) | (seconds >= NEVER)
+        spent |= arrived & ((idle > 0.5) | (self.kind >= HUNT) & ~switching)
+        self._switch_until[spent | ~body.alive] = 0
+        np.copyto(self._gain_time, body.time, where=spent)
+        shun = spent & ~switching
+        brief = (self.kind >= RED_FLAG) | (seconds >= NEVER)
+        self._shunned_until[shun, self._choice[shun]] = (body.time + np.where(brief, 1, SHUN))[shun]
+        return spent
+
+    def _item_scores(
+        self,
+        body: Body,
+        items: Records,
+        kinds: Indices,
+        spots: Places,
+        target: Target,
+        edge: Floats,
+        fresh: Floats,
+    ) -> Floats:
+        weights = {name: column[:, None] for name, column in self._weights["goals"].items()}
+        flags = kinds >= RED_FLAG
+        team_deathmatch = (body.own["team"] > 0) & ~flags.any(1)
+        respawn = RESPAWN.take(kinds + team_deathmatch[:, None] * len(ITEM_KINDS))
+        travel, timed = items["travel"], respawn - items["taken"]
+        guessed = np.maximum(respawn * weights["doubt"], 3) - items["missing"]
+        wait = np.where(timed > -1, timed, guessed)
+        worths = self._needs.worths(body).take(kinds + self._seats[:, None] * len(ITEM_KINDS))
+        worths = worths * (wait < travel + weights["early"]) + PATROL
+
+        offsets, to_target = spots - body.place[:, None], target.place - body.place
+        along = dot(offsets, (to_target / (np.abs(to_target) + 1))[:, None]) / (np.abs(offsets) + 1)
+        liking = (weights["toward"] + weights["toward_edge"] * edge[:, None]) * fresh[:, None]
+        cost = weights["haste"] * np.log(
+            np.maximum(travel, wait * (worths > PATROL)) + weights["offset"]
+        )
+        scores: Floats = worths * np.exp(np.clip(liking * along - cost, -40, 40))
+        if flags.any():
+            np.copyto(scores, self._flag_scores(body, kinds), where=flags)
+        return scores * ((travel < NEVER) & (kinds > 0))
+
+    def _flag_scores(self, body: Body, kinds: Indices) -> Floats:
+        weights, news = self._weights["flags"], body.news
+        carrying = body.own["carrying"] > 0
+        ours = kinds == (RED_FLAG - 1 + body.own["team"])[:, None]
+        at_our_base = carrying * weights["bring_home"] * np.where(news["own_flag"] == HOME, 1, 0.2)
+        at_their_base = ~carrying * np.maximum(
+            weights["take"] * (news["their_flag"] == HOME),
+            weights["recover"] * (news["own_flag"] != HOME),
+        )
+        scores: Floats = np.where(ours, at_our_base[:, None], at_their_base[:, None])
+        status = np.where(ours, news["own_flag"][:, None], news["their_flag"][:, None])
+        scores[:, -DROPPED_ROWS:] = (status[:, -DROPPED_ROWS:] > CARRIED) * weights["pick_up"][
+            :, None
+        ]
+        return scores
+
+    def _hunt(self, target: Target, edge: Floats, fresh: Floats) -> Floats:
+        weights = self._weights["goals"]
+        zeal = weights["hunt"] * np.exp(np.clip(weights["hunt_edge"] * edge, -20, 20))
+        chase = np.where(target.carrying, self._weights["flags"]["chase"], 1)
+        scores: Floats = zeal * chase * fresh * (target.unknown < 20)
+        return scores
+
+    def _escort(self, body: Body, players: Records) -> tuple[Floats, Places, Floats]:
+        carrier = players[self._seats, (players["ally"] * players["carrying"]).argmax(1)]
+        score = carrier["ally"] * carrier["carrying"] * self._weights["flags"]["escort"]
+        return score, places(carrier), carrier["z"]
+
+    def _roam(self, body: Body, spent: Mask) -> tuple[Places, Floats]:
+        """With nothing to go for, it tries places at random until one has a route."""
+        keep = (self.kind == ROAM) & ~spent
+        away = heading(body.yaw + (body.roll(1) - 0.5) * 240) * (200 + 900 * body.roll(2))
+        return np.where(keep, self.place, body.place + away), np.where(keep, self.z, body.z + 40)
