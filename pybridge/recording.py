@@ -1,31 +1,36 @@
 """Pairs of what a player saw and what it did next, and their file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import Self
 
+import msgspec
 import numpy as np
 
-from pybridge.agent.senses import (
-    ATTACK,
-    COMMAND_SIZE,
-    DECISIONS_PER_SECOND,
-    FORWARD,
-    RIGHT,
-    SENSES,
-    Cells,
-    Floats,
-    Sensor,
-)
+from pybridge.agent.senses import DECISIONS_PER_SECOND, SENSES, Cells, Floats, Sensor
 from pybridge.errors import PybridgeError
-from pybridge.files import check_version, read_arrays, write_arrays
-from pybridge.results import ALIVE, DID, SENSED, Trace
+from pybridge.files import (
+    MAX_ARCHIVE_BYTES,
+    Arrays,
+    check_version,
+    pack_arrays,
+    read_arrays,
+    read_bytes,
+    write_atomically,
+)
+from pybridge.results import Trace
+from pybridge.schema import ALIVE, ATTACK, DID, FORWARD, MOVE_SIZE, RIGHT, SENSED
 from pybridge.settings import convert
 
 VERSION = 1
 # Bots press keys by degrees. Rounding at sin 22.5° gives the nearest of the eight directions.
 KEY_THRESHOLD = 0.38
+# Begins a recording that is still being made. A line of JSON follows, then a row for each pair.
+JOURNAL = b"pybridge journal\n"
+COLUMNS = ("grids", "senses", "commands")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,28 +68,101 @@ def recording_of(traces: Sequence[Trace], sensor: Sensor, source: str) -> Record
     return Recording(sensor, source, np.concatenate(grids), np.concatenate(senses), did)
 
 
+def joined(parts: Iterable[Recording]) -> Recording:
+    every = list(parts)
+    columns = {name: np.concatenate([getattr(part, name) for part in every]) for name in COLUMNS}
+    return replace(every[0], **columns)
+
+
+def _row(size: int) -> np.dtype[np.void]:
+    shapes = ("u1", (size, size)), ("<f4", len(SENSES)), ("<f4", MOVE_SIZE)
+    return np.dtype(list(zip(COLUMNS, shapes, strict=True)))
+
+
+def check_length(minutes: float, sensor: Sensor) -> None:
+    """Refuses a recording that would be too large to read."""
+    most = MAX_ARCHIVE_BYTES // (60 * DECISIONS_PER_SECOND * _row(sensor.size).itemsize)
+    if minutes >= most:
+        raise PybridgeError(
+            f"With this grid, {most} minutes reach a recording's limit of 2 GB. "
+            "Record fewer, or a smaller grid."
+        )
+
+
+def _head(recording: Recording) -> dict[str, object]:
+    return {
+        "recording_version": VERSION,
+        "source": recording.source,
+        "grid_width": recording.sensor.width,
+    }
+
+
+def recording_bytes(recording: Recording) -> bytes:
+    return pack_arrays(_head(recording) | {name: getattr(recording, name) for name in COLUMNS})
+
+
 def save_recording(recording: Recording, path: str | PathLike[str]) -> None:
-    write_arrays(
-        Path(path),
-        {
-            "recording_version": VERSION,
-            "source": recording.source,
-            "grid_width": recording.sensor.width,
-            "grids": recording.grids,
-            "senses": recording.senses,
-            "commands": recording.commands,
-        },
-    )
+    if not isinstance(recording, Recording):
+        raise PybridgeError(
+            f"{recording!r:.80} is not a recording. Give what `record` returned, then the path."
+        )
+    write_atomically(Path(path).expanduser(), recording_bytes(recording))
+
+
+class Recorder:
+    """Writes a recording as it grows. Until it is closed the file is a journal, to which each part
+    is added once, and which `load_recording` reads as far as it goes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.pairs = path, 0
+
+    def add(self, part: Recording) -> None:
+        rows = np.empty(len(part), _row(part.sensor.size))
+        for name in COLUMNS:
+            rows[name] = getattr(part, name)
+        if self.pairs:
+            with self.path.open("ab") as file:
+                file.write(rows.tobytes())
+                file.flush()
+                os.fsync(file.fileno())
+        elif len(part):
+            head = msgspec.json.encode(_head(part) | {"grid_size": part.sensor.size})
+            write_atomically(self.path, JOURNAL + head + b"\n" + rows.tobytes())
+        self.pairs += len(part)
+
+    def close(self) -> None:
+        if self.pairs:
+            save_recording(load_recording(self.path), self.path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _read_either_form(path: Path) -> Arrays:
+    if not path.is_file():
+        return read_arrays(path)
+    with path.open("rb") as file:
+        if file.read(len(JOURNAL)) != JOURNAL:
+            return read_arrays(path)
+    _, line, body = read_bytes(path, limit=MAX_ARCHIVE_BYTES).split(b"\n", 2)
+    head = msgspec.json.decode(line, type=dict[str, int | float | str])
+    row = _row(int(head["grid_size"]))
+    rows = np.frombuffer(body, row, len(body) // row.itemsize)  # a kill may have cut the last
+    columns = {name: rows[name] for name in COLUMNS}
+    return {key: np.asarray(value) for key, value in head.items()} | columns
 
 
 def load_recording(source: str | PathLike[str]) -> Recording:
-    path = Path(source)
+    path = Path(source).expanduser()
     fix = "Make one with `pybridge record`."
     try:
-        arrays = read_arrays(path)
-    except PybridgeError as error:
-        raise PybridgeError(f"{error} {fix}") from None
-    try:
+        try:
+            arrays = _read_either_form(path)
+        except (PybridgeError, OSError) as error:
+            raise PybridgeError(f"{error} {fix}") from None
         check_version(path, arrays["recording_version"].item(), newest=VERSION)
         pairs, size, _ = arrays["grids"].shape
         grid = {"size": size, "width": arrays["grid_width"].item()}
@@ -93,9 +171,9 @@ def load_recording(source: str | PathLike[str]) -> Recording:
             str(arrays["source"]),
             arrays["grids"].reshape(pairs, size, size).astype(np.uint8),
             arrays["senses"].reshape(pairs, len(SENSES)).astype(np.float32),
-            arrays["commands"].reshape(pairs, COMMAND_SIZE).astype(np.float32),
+            arrays["commands"].reshape(pairs, MOVE_SIZE).astype(np.float32),
         )
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, msgspec.DecodeError):
         raise PybridgeError(f"{path} is not a recording. {fix}") from None
     if not pairs:
         raise PybridgeError(f"{path} holds no moment in which the player was alive. {fix}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pybridge.analysis.interval import Interval, mean_interval, ratio_interval, share_interval
-from pybridge.results import Outcome
+from pybridge.results import Outcome, Score, SeatResult, total
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,14 @@ class Evaluation:
         return mean_interval(np.subtract(self.nets, other.nets))
 
     @property
+    def own(self) -> Score:
+        return total(self.matches)
+
+    @property
+    def rival(self) -> Score:
+        return total(match.rival for match in self.matches)
+
+    @property
     def frags(self) -> int:
         return sum(match.frags for match in self.matches)
 
@@ -51,8 +59,29 @@ class Evaluation:
 
     @property
     def frag_ratio(self) -> Interval:
-        matches = self.matches
-        return ratio_interval([m.frags for m in matches], [m.rival.frags for m in matches])
+        """Seat for seat: in a crowd, its frags to those of the average opponent."""
+        matches, odds = self.matches, _odds(self.matches[0])
+        ratio = ratio_interval([m.frags for m in matches], [m.rival.frags for m in matches])
+        if ratio.low is None or ratio.high is None:
+            return Interval(odds * ratio.mean, None, None)
+        return Interval(odds * ratio.mean, odds * ratio.low, odds * ratio.high)
+
+    @property
+    def margins(self) -> list[float]:
+        """In each match, the game's own score minus the opponents', seat for seat."""
+        return [match.score - match.rival.score / _odds(match) for match in self.matches]
+
+    @property
+    def still(self) -> float:
+        """The share of the time in which it tried to move and did not."""
+        return float(np.mean([seat.still for seat in self._own_seats()])) / self.seconds
+
+    @property
+    def longest_still(self) -> float:
+        return max(seat.longest_still for seat in self._own_seats())
+
+    def _own_seats(self) -> list[SeatResult]:
+        return [seat for match in self.matches for seat in match.seats if seat.agent]
 
     @property
     def wins(self) -> int:
@@ -71,3 +100,9 @@ class Evaluation:
         for match in self.matches:
             maps.setdefault(match.map, []).append(match)
         return {name: Evaluation(matches, self.seconds) for name, matches in maps.items()}
+
+
+def _odds(match: Outcome) -> float:
+    """Opponents for each seat that is scored."""
+    own = sum(seat.agent for seat in match.seats)
+    return (len(match.seats) - own) / own if 0 < own < len(match.seats) else 1

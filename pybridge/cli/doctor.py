@@ -19,7 +19,9 @@ def doctor(**given: Any) -> int:
     """
     from pybridge.api import evaluate
     from pybridge.arena.engine.install import find_bridge_module
-    from pybridge.arena.types import Duel, Stock
+    from pybridge.arena.factory import ArenaSpec
+    from pybridge.arena.match import Stock
+    from pybridge.arena.terms import Terms, maps_for
     from pybridge.live.client import find_client
 
     shared = options.Shared(**given)
@@ -27,8 +29,13 @@ def doctor(**given: Any) -> int:
 
     def trial_match() -> str:
         bot = Stock(engine.bot_names()[0])
-        score = evaluate(bot, bot, matches=1, duel=Duel(), engine=engine, workers=1).matches[0]
+        score = evaluate(bot, bot, matches=1, engine=engine, workers=1).matches[0]
         return f"two stock bots dealt {score.dealt} and {score.taken} in a minute"
+
+    def usual_maps() -> str:
+        spec, modes = ArenaSpec(engine=engine), ("duel", "ctf")
+        found = [spec.check(Terms(mode, map=maps)) for mode in modes for maps in maps_for(mode)]
+        return f"{sum(map(len, found))} to train and test on"
 
     def check(find: Callable[[], object]) -> dict[str, Any]:
         try:
@@ -46,6 +53,7 @@ def doctor(**given: Any) -> int:
     }
     if all(result["ok"] for result in checks.values()):
         checks["match"] = check(trial_match)
+        checks["maps"] = check(usual_maps)
     can_train = all(result["ok"] for result in checks.values())
     checks["client"] = check(lambda: find_client(engine).program)
     if shared.as_json:

@@ -9,43 +9,34 @@ import click
 from pybridge.cli import options, output
 
 if TYPE_CHECKING:
-    from pybridge.arena.types import Player
-    from pybridge.training.evaluation import Evaluation
+    from pybridge.analysis.scores import Evaluation
+    from pybridge.arena.match import Player
 
 LADDER_BOTS = 6
+LADDER_MATCHES = 20
+MATCH_KEYS = ("seed", "dealt", "taken", "frags", "deaths", "map", "won", "seats")
 
 
-def _as_json(evaluation: Evaluation) -> dict[str, object]:
-    fields = ("seed", "dealt", "taken", "frags", "deaths")
-    matches = [{field: getattr(match, field) for field in fields} for match in evaluation.matches]
-    return {"net": evaluation.net, "matches": matches}
+def _totals(score: Evaluation) -> dict[str, object]:
+    names = ("net", "frags", "rival_frags", "frag_ratio", "wins", "draws", "win_share")
+    return {name: getattr(score, name) for name in (*names, "still", "longest_still")}
 
 
-def _row(name: str, evaluation: Evaluation) -> list[str]:
-    matches = evaluation.matches
-    per_minute = 60 / evaluation.seconds / len(matches)
-    dealt, taken, frags, deaths = (
-        per_minute * sum(getattr(match, field) for match in matches)
-        for field in ("dealt", "taken", "frags", "deaths")
-    )
-    won = f"{sum(match.net > 0 for match in matches)}/{len(matches)}"
-    return [
-        name,
-        f"{evaluation.net}",
-        f"{dealt:.0f}",
-        f"{taken:.0f}",
-        f"{frags:.1f}",
-        f"{deaths:.1f}",
-        won,
-    ]
+def _as_json(score: Evaluation) -> dict[str, object]:
+    return _totals(score) | {
+        "maps": {name: _totals(part) for name, part in score.by_map().items()},
+        "matches": [{key: getattr(match, key) for key in MATCH_KEYS} for match in score.matches],
+    }
 
 
 @click.command()
 @click.argument("agent")
 @click.option(
-    "--matches", type=options.MATCHES, help="Default: 100, or 20 for each rung of a ladder."
+    "--matches",
+    type=options.MATCHES,
+    help="Default: 96, or 100 with one weapon, or 20 for each rung of a ladder.",
 )
-@click.option("--opponent", metavar="AGENT", default="stock", help="Default: the stock bot.")
+@click.option("--opponent", metavar="AGENT", help="Default: the stock bot.")
 @click.option("--compare", metavar="AGENT", help="Also score this one, on the same seeds.")
 @click.option("--ladder", is_flag=True, help="Skills 1 to 5 of six characters, or of each --bot.")
 @options.config_option
@@ -53,53 +44,69 @@ def _row(name: str, evaluation: Evaluation) -> list[str]:
 @options.scheduler_option
 @options.server_options
 def evaluate(
-    agent: str, matches: int | None, opponent: str, compare: str | None, ladder: bool, **given: Any
+    agent: str,
+    matches: int | None,
+    opponent: str | None,
+    compare: str | None,
+    ladder: bool,
+    **given: Any,
 ) -> None:
     """Score AGENT on seeds that training never uses.
 
-    AGENT is an agent file, a run's folder, `champion` (the shipped agent) or `stock`. Net is damage
-    dealt minus damage taken per minute, with the 95% interval of its mean. Unless told otherwise,
-    the matches are deathmatches against skill 5.
+    AGENT is an agent file, a run's folder, `champion`, `room-champion`, `stock`, or your own policy
+    as FILE.py:NAME or MODULE:NAME. Unless told otherwise it meets Sarge at skill 5: a whole-game
+    agent in five-minute duels on the test maps, and any other in one-minute deathmatches in the
+    room. Net is damage dealt minus damage taken per minute.
     """
+    from pybridge.analysis.interval import mean_interval
     from pybridge.arena.seeds import Purpose, match_seeds
-    from pybridge.training.evaluation import evaluate_on
+    from pybridge.training.evaluation import evaluate_pairs, usual_matches
 
     shared = options.Shared(**given)
-    duel, stock = shared.terms(several_bots=ladder)
-    player, rival = shared.player(agent, stock), shared.player(opponent, stock)
-    seeds = match_seeds(Purpose.EVALUATION, matches or (20 if ladder else 100), shared.match_seed)
+    player = shared.player(agent)
     if ladder:
-        if compare or opponent != "stock" or shared.skill or shared.server:
+        if compare or opponent not in (None, "stock") or shared.skill or shared.server:
             raise click.UsageError("--ladder takes no --compare, --opponent, --skill or --server.")
-        _print_ladder(shared, player, seeds)
+        _print_ladder(shared, player, matches or LADDER_MATCHES)
         return
-    entrants = [(agent, player), *([(compare, shared.player(compare, stock))] if compare else [])]
+    entrants = [(agent, player), *([(compare, shared.player(compare))] if compare else [])]
+    rival = shared.player(opponent or "pybridge:stock")
+    players = [*(entrant for _, entrant in entrants), rival]
+    terms, _ = shared.terms(*players)
+    seeds = match_seeds(Purpose.EVALUATION, matches or usual_matches(terms), shared.match_seed)
     with shared.pool() as pool, output.progress(pool, "Playing", len(seeds) * len(entrants)):
-        scores = [evaluate_on(pool, duel, entrant, rival, seeds) for _, entrant in entrants]
-    lead = scores[0].lead_over(scores[-1])
+        scores = evaluate_pairs(pool, terms, [(each, rival) for _, each in entrants], seeds)
+    first, last = scores[0], scores[-1]
+    lead = first.lead_over(last)
+    margin = mean_interval([a - b for a, b in zip(first.margins, last.margins, strict=True)])
 
     if shared.as_json:
-        comparison = {"compared": _as_json(scores[-1]), "difference": lead} if compare else {}
-        output.print_json(_as_json(scores[0]) | comparison)
+        comparison = {"compared": _as_json(last), "difference": lead, "score_difference": margin}
+        played = {} if shared.server else {"terms": terms}
+        output.print_json(_as_json(first) | played | (comparison if compare else {}))
         return
-    against = "its players" if shared.server else output.name_of(rival, opponent)
-    click.echo(f"Per minute against {against} ({output.terms_of(duel, pool)})")
-    output.print_table(
-        ["agent", "net (95% interval)", "dealt", "taken", "frags", "deaths", "won"],
-        [
-            _row(output.name_of(entrant, name), score)
-            for (name, entrant), score in zip(entrants, scores, strict=True)
-        ],
-    )
-    if compare:
+    against = "its players" if shared.server else output.name_of(rival, opponent or "")
+    what = "Totals" if terms.whole_game else "Per minute"
+    click.echo(f"{what} against {against} ({output.terms_of(terms, pool)})")
+    names = [output.name_of(entrant, word) for word, entrant in entrants]
+    output.print_scores(dict(zip(names, scores, strict=True)), terms)
+    if compare and terms.whole_game:
+        click.echo(f"Difference in the lead in score a match, on paired seeds: {margin:+.1f}")
+    elif compare:
         click.echo(f"Difference on paired seeds: {lead}")
+    if terms.mode == "ffa":
+        click.echo("The ratio is to the average opponent's frags.")
+    if any(each.sensor.whole_game for each in players):
+        click.echo(output.limits_of(terms))
 
 
-def _print_ladder(shared: options.Shared, player: Player, seeds: list[int]) -> None:
-    from pybridge.arena.types import Stock
-    from pybridge.training.evaluation import NEVER_MET, SKILLS, ladder
+def _print_ladder(shared: options.Shared, player: Player, matches: int) -> None:
+    from pybridge.arena.match import NEVER_MET, Stock
+    from pybridge.arena.seeds import Purpose, match_seeds
+    from pybridge.training.evaluation import SKILLS, ladder
 
-    duel, stock = shared.terms(several_bots=True)
+    terms, stock = shared.terms(player, several_bots=True)
+    seeds = match_seeds(Purpose.EVALUATION, matches, shared.match_seed)
     others = [] if shared.arena == "mock" else shared.engine_paths().bot_names()
     others = sorted(others, key=lambda name: name not in NEVER_MET)
     bots = (
@@ -109,13 +116,18 @@ def _print_ladder(shared: options.Shared, player: Player, seeds: list[int]) -> N
         shared.pool() as pool,
         output.progress(pool, "Playing", len(seeds) * len(bots) * len(SKILLS)),
     ):
-        rungs = ladder(pool, duel, player, bots, seeds)
+        rungs = ladder(pool, terms, player, bots, seeds)
     if shared.as_json:
         rows = [{"bot": s.bot, "skill": s.skill, **_as_json(score)} for s, score in rungs.items()]
-        output.print_json({"ladder": rows})
+        output.print_json({"ladder": rows, "terms": terms})
         return
-    click.echo(f"Net damage a minute, {len(seeds)} matches each ({output.terms_of(duel, pool)})")
+    what = "Frag ratio" if terms.whole_game else "Net damage a minute"
+    click.echo(f"{what}, {len(seeds)} matches each ({output.terms_of(terms, pool)})")
+    cells = {
+        rung: f"{score.frag_ratio:.2f}" if terms.whole_game else f"{score.net}"
+        for rung, score in rungs.items()
+    }
     output.print_table(
         ["bot", *(f"skill {skill}" for skill in SKILLS)],
-        [[bot, *(f"{rungs[Stock(bot, skill)].net}" for skill in SKILLS)] for bot in bots],
+        [[bot, *(cells[Stock(bot, skill)] for skill in SKILLS)] for bot in bots],
     )

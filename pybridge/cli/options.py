@@ -12,8 +12,10 @@ import click
 from pybridge.choices import ArenaName, Mode, Weapon
 
 if TYPE_CHECKING:
+    from pybridge.agent.policy import Policy
     from pybridge.arena.engine.install import Engine
-    from pybridge.arena.types import Duel, Player, Stock
+    from pybridge.arena.match import Player, Stock
+    from pybridge.arena.terms import Terms
     from pybridge.training.config import Raw
     from pybridge.training.pool import Pool
 
@@ -58,14 +60,32 @@ engine_options = together(
     module_option,
 )
 duel_options = together(
-    click.option("--mode", type=choice(*get_args(Mode)), help="In sparring nobody dies."),
+    click.option(
+        "--mode",
+        type=choice(*get_args(Mode)),
+        help="The first four are the game's own. The last two have one weapon.",
+    ),
+    click.option(
+        "--players",
+        type=click.IntRange(2, 16),
+        help="In all. Default: 8 in ffa, 6 in team and ctf.",
+    ),
     click.option(
         "--weapon",
         type=choice(*get_args(Weapon)),
         metavar="NAME",
-        help=f"For both: {', '.join(get_args(Weapon))}. Default: shotgun.",
+        help=f"The one weapon: {', '.join(get_args(Weapon))}. Default: shotgun.",
     ),
-    click.option("--map", metavar="NAME|FILE.pk3", help="Default: the generated room."),
+    click.option(
+        "--map",
+        metavar="NAME|FILE.pk3[:NAME]",
+        multiple=True,
+        help="Repeat it for maps that take turns. With one weapon, the default is the room.",
+    ),
+)
+seconds_option = click.option("--seconds", type=click.IntRange(1, 3600), help="A match's length.")
+level_option = click.option(
+    "--level", type=click.IntRange(1, 5), help="A whole-game agent's limits. Default: 5."
 )
 stock_options = together(
     click.option("--skill", type=click.IntRange(1, 5), help="The stock bot's skill."),
@@ -77,6 +97,8 @@ server_options = together(
 )
 match_options = together(
     duel_options,
+    seconds_option,
+    level_option,
     stock_options,
     seed_option,
     arena_option,
@@ -86,12 +108,19 @@ match_options = together(
 )
 
 
-def check_output(path: Path, *, force: bool) -> None:
-    """Before the work, so that none is lost."""
-    if path.exists() and not force:
-        raise click.ClickException(f"{path} exists. Choose another name, or add --force.")
-    if not path.parent.is_dir():
-        raise click.ClickException(f"There is no folder {path.parent}. Make it first.")
+def names_code(word: str) -> bool:
+    """Whether the word has the form FILE.py:NAME or MODULE:NAME."""
+    source, _, name = word.rpartition(":")
+    is_module = source != "pybridge" and all(part.isidentifier() for part in source.split("."))
+    return name.isidentifier() and (is_module or source.endswith(".py"))
+
+
+def load_policy(word: str) -> Policy:
+    """What a word of the command line names. Nothing else makes pybridge run a user's code."""
+    from pybridge.agent.file import load_agent
+    from pybridge.cli.user_code import load_code
+
+    return load_code(word) if names_code(word) else load_agent(word)
 
 
 @dataclass
@@ -101,7 +130,10 @@ class Shared:
     config: Path | None = None
     mode: Mode | None = None
     weapon: Weapon | None = None
-    map: str | None = None
+    map: tuple[str, ...] = ()
+    players: int | None = None
+    seconds: int | None = None
+    level: int | None = None
     skill: int | None = None
     bot: tuple[str, ...] = ()
     seed: int | None = None
@@ -116,51 +148,59 @@ class Shared:
     as_json: bool = False
 
     def __post_init__(self) -> None:
-        terms = (self.mode, self.weapon, self.map, self.skill, self.bot, self.arena, self.scheduler)
-        if self.server and any(terms):
+        rules = self.mode, self.players, self.weapon, self.map
+        if self.server and any((*rules, self.skill, self.bot, self.arena, self.scheduler)):
             raise click.UsageError(
                 "A running server keeps its own rules and players. With --server, leave out "
-                "--mode, --weapon, --map, --skill, --bot, --arena and --scheduler."
+                "--mode, --players, --weapon, --map, --skill, --bot, --arena and --scheduler."
             )
 
     def settings(self, **more: object) -> Raw:
         """The options on top of the settings file."""
-        from pybridge.arena.types import is_pack
-        from pybridge.training.config import merged, read_settings
+        from pybridge.training.config import merged, read_settings, with_absolute_paths
 
         def given(**values: object) -> dict[str, object]:
             return {key: value for key, value in values.items() if value not in (None, (), {})}
 
-        place = str(Path(self.map).absolute()) if self.map and is_pack(self.map) else self.map
+        terms = ("mode", "players", "weapon", "map", "seconds", "level")
         options = given(
             seed=self.seed,
             arena="live" if self.server else self.arena,
-            duel=given(mode=self.mode, weapon=self.weapon, map=place),
+            duel=given(**{name: getattr(self, name) for name in terms}),
             opponent=given(bots=self.bot, skill=self.skill),
             **more,
         )
-        return merged(read_settings(self.config) if self.config else {}, options)
+        return merged(
+            read_settings(self.config) if self.config else {}, with_absolute_paths(options)
+        )
 
     @property
     def source(self) -> str:
         return str(self.config or "Settings")
 
-    def terms(self, *, several_bots: bool = False) -> tuple[Duel, Stock]:
-        from pybridge.training.config import build_config
+    def terms(self, *players: Player, several_bots: bool = False) -> tuple[Terms, Stock]:
+        """What is not given is what suits these players."""
+        from pybridge.training.config import match_terms
+        from pybridge.training.evaluation import plays_whole_game
 
         if len(self.bot) > 1 and not several_bots:
             raise click.UsageError("Give --bot once.")
-        config = build_config(self.settings(), source=self.source)
-        return config.duel, config.opponent.stock()
+        settings = dict(self.settings())
+        if self.server:  # which takes any kind of agent
+            del settings["arena"]
+        return match_terms(settings, source=self.source, whole_game=plays_whole_game(players))
 
     @property
     def match_seed(self) -> int:
         return 1 if self.seed is None else self.seed
 
-    def player(self, name: str, stock: Stock) -> Player:
-        from pybridge.agent.file import load_agent
+    def player(self, word: str) -> Player:
+        from pybridge.agent.file import unambiguous
 
-        return stock if name == "stock" else load_agent(name)
+        if word in ("stock", "pybridge:stock"):
+            unambiguous(word)
+            return self.terms(several_bots=True)[1]
+        return load_policy(word)
 
     def engine_paths(self) -> Engine:
         from pybridge.arena.engine.install import Engine
@@ -170,7 +210,7 @@ class Shared:
     def pool(self, arena: ArenaName | None = None) -> Pool:
         from pybridge.arena.address import Address
         from pybridge.arena.factory import ArenaSpec
-        from pybridge.training.pool import open_pool
+        from pybridge.training.launch import open_pool
 
         name = "live" if self.server else arena or self.arena or "engine"
         address = Address(self.server, self.keys) if self.server else Address()

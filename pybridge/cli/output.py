@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
-    from pybridge.arena.types import Duel, Player
+    from pybridge.analysis.scores import Evaluation
+    from pybridge.arena.match import Player
+    from pybridge.arena.terms import Terms
     from pybridge.training.pool import Pool
 
 
@@ -21,22 +23,84 @@ def print_json(result: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    lines = [header, *([str(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        click.echo("   ".join(map(str.ljust, line, widths)).rstrip())
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*header, box=None, padding=(0, 3, 0, 0), pad_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row))
+    # So wide that no figure is ever cut short, and with a user's names as plain text.
+    Console(width=100_000, markup=False, emoji=False, highlight=False).print(table)
 
 
 def name_of(player: Player, given: str) -> str:
-    from pybridge.arena.types import Stock
+    from pybridge.arena.match import Stock
 
     return f"{player.bot} at skill {player.skill}" if isinstance(player, Stock) else given
 
 
-def terms_of(duel: Duel, pool: Pool) -> str:
+def terms_of(terms: Terms, pool: Pool) -> str:
+    from pybridge.arena.terms import maps_for
+
     if pool.spec.name == "live":
         return "the running server's rules"
-    return f"{duel.mode}, {duel.weapon}, {duel.map}, {pool.spec.name} arena"
+    sets = {maps: f"the {name} maps" for name, maps in maps_for(terms.mode)._asdict().items()}
+    maps = sets.get(terms.maps, " + ".join(terms.maps))
+    if not terms.whole_game:
+        return f"{terms.mode}, {terms.weapon}, {maps}, {pool.spec.name} arena"
+    players = f" of {terms.players}" * (terms.mode != "duel")
+    return f"{terms.mode}{players}, {terms.seconds} s, {maps}, level {terms.level}"
+
+
+def limits_of(terms: Terms) -> str:
+    from pybridge.arena.limits import LEVELS
+
+    return (
+        "At level {level} a whole-game agent reacts in {reaction} ms, sees {view}° wide, turns "
+        "{turn_rate}° a second,\nand aims with an error of {aim_error:g}° plus {turn_error:.0%} of "
+        "its turn."
+    ).format(level=terms.level, **LEVELS[terms.level])
+
+
+def _one_weapon_cells(score: Evaluation) -> dict[str, str]:
+    own, minutes = score.own, len(score.matches) * score.seconds / 60
+    return {
+        "net (95% interval)": f"{score.net}",
+        "dealt": f"{own.dealt / minutes:.0f}",
+        "taken": f"{own.taken / minutes:.0f}",
+        "frags": f"{own.frags / minutes:.1f}",
+        "deaths": f"{own.deaths / minutes:.1f}",
+        "won": f"{score.wins}/{len(score.matches)}",
+    }
+
+
+def _whole_game_cells(score: Evaluation, terms: Terms) -> dict[str, str]:
+    own, rival = score.own, score.rival
+    captures = {"captures": f"{own.captures} : {rival.captures}"} if terms.mode == "ctf" else {}
+    return captures | {
+        "frags": f"{own.frags} : {rival.frags}",
+        "ratio (95%)": f"{score.frag_ratio:.2f}",
+        "deaths": f"{own.deaths}",
+        "suicides": f"{own.suicides} : {rival.suicides}",
+        "won": f"{score.wins}/{len(score.matches)}",
+        "share (95%)": f"{score.win_share:.0%}",
+        "still": f"{score.still:.1%}",
+        "longest": f"{score.longest_still:.1f} s",
+    }
+
+
+def print_scores(scores: Mapping[str, Evaluation], terms: Terms) -> None:
+    """A row for each, and below it one for each of several maps. One weapon's are per minute."""
+    rows = []
+    for name, score in scores.items():
+        maps = score.by_map()
+        rows += [(name, score), *((f"  {each}", maps[each]) for each in maps if len(maps) > 1)]
+    cells = [
+        {"agent": name}
+        | (_whole_game_cells(score, terms) if terms.whole_game else _one_weapon_cells(score))
+        for name, score in rows
+    ]
+    print_table(list(cells[0]), [list(row.values()) for row in cells])
 
 
 @contextmanager

@@ -31,23 +31,25 @@ def record(
     **given: Any,
 ) -> None:
     """Record what a stock bot or a person sees and does, for `train --method imitation`."""
-    from pybridge.arena.types import Stock
+    from pybridge.arena.match import Stock
     from pybridge.learn.population import RuleList
-    from pybridge.live.session import Game
-    from pybridge.recording import save_recording
+    from pybridge.ownership import check_output
+    from pybridge.recording import Recorder
     from pybridge.settings import convert
-    from pybridge.training.evaluation import record_stock
+    from pybridge.training.evaluation import matches_in, record_stock
 
     shared = options.Shared(**given)
-    duel, stock = shared.terms()
+    terms, stock = shared.terms()
     grid = {"grid_size": grid_size, "grid_width": grid_width}
     sensor = convert(grid, RuleList, source="Options").sensor
-    options.check_output(out, force=force)
+    check_output(out, force=force)
     if human:
         if shared.arena == "mock":
             raise click.UsageError("A person needs the real game; leave out --arena mock.")
+        from pybridge.live.session import Game
+
         game = Game(
-            duel=duel,
+            duel=terms,
             engine=shared.engine_paths(),
             bots=[stock],
             record=sensor,
@@ -57,10 +59,14 @@ def record(
         run_game(game, minutes=minutes, record_to=out, as_json=shared.as_json)
         return
     model, minutes = Stock(stock.bot, stock.skill, sensor), minutes or 60
-    with shared.pool() as pool, output.progress(pool, "Recording", minutes * 60 // duel.seconds):
-        for recording in record_stock(pool, duel, model, minutes=minutes, seed=shared.match_seed):
-            save_recording(recording, out)
+    with (
+        Recorder(out) as recorder,
+        shared.pool() as pool,
+        output.progress(pool, "Recording", matches_in(minutes, terms)),
+    ):
+        for part in record_stock(pool, terms, model, minutes=minutes, seed=shared.match_seed):
+            recorder.add(part)
     if shared.as_json:
-        output.print_json({"recording": str(out), "pairs": len(recording)})
+        output.print_json({"recording": str(out), "pairs": recorder.pairs})
     else:
-        click.echo(f"Wrote {len(recording)} pairs to {out}: {recording.source}.")
+        click.echo(f"Wrote {recorder.pairs} pairs to {out}: {part.source}.")

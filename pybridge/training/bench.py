@@ -9,14 +9,15 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from pybridge.agent.file import SHIPPED, load_agent
+from pybridge.agent.file import ROOM_CHAMPION, load_agent
 from pybridge.agent.rules import Agent
 from pybridge.arena.engine.arena import FULL_SPEED
 from pybridge.arena.engine.install import MODULE_NAMES, Engine
 from pybridge.arena.engine.maps import load_map
 from pybridge.arena.engine.process import MOD, EngineProcess
+from pybridge.arena.match import Stock, versus
 from pybridge.arena.seeds import Purpose, match_seeds
-from pybridge.arena.types import ROOM_MAP, Duel, Match, Stock
+from pybridge.arena.terms import ROOM_MAP, Terms
 from pybridge.errors import ArenaError
 from pybridge.learn.population import RuleList, random_population
 from pybridge.training.pool import Pool
@@ -52,7 +53,7 @@ def measure(work: Callable[[], float]) -> Speed:
 
 def measure_floor(engine: Engine, minutes: int) -> Speed:
     """Two stock bots on the engine alone: no module of ours, and no controller."""
-    room = load_map(engine, ROOM_MAP, Duel().room)
+    room = load_map(engine, ROOM_MAP, Terms().room)
 
     def work() -> float:
         with closing(EngineProcess()) as process:
@@ -86,9 +87,8 @@ def measure_cases(
     def play(players: list[Agent], rivals: list[Agent] | list[Stock]) -> Speed:
         def work() -> float:
             with open_pool() as pool:
-                return len(
-                    pool.play(Duel(mode="sparring"), list(map(Match, players, rivals, seeds)))
-                )
+                games = zip(players, rivals, seeds, strict=True)
+                return len(pool.play([versus(Terms(mode="sparring"), *game) for game in games]))
 
         return measure(work)
 
@@ -97,4 +97,4 @@ def measure_cases(
     yield "21x21 grid", play(agents(RuleList(grid_size=21)), stock)
     yield "400 rules", play(agents(RuleList(rules=400)), stock)
     yield "two agents", play(agents(RuleList()), agents(RuleList()))
-    yield "champion", play([load_agent(SHIPPED)] * matches, stock)
+    yield "champion", play([load_agent(ROOM_CHAMPION)] * matches, stock)

@@ -1,30 +1,32 @@
-"""A pool on Dask workers. Each runs its own engines, so only agents and results travel."""
+"""A pool on Dask workers. Each runs its own engines, so only policies and results travel."""
 
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from pybridge.arena.factory import ArenaSpec
-from pybridge.arena.types import Arena
+from pybridge.arena.protocol import Arena
+from pybridge.arena.terms import Terms
 from pybridge.errors import ArenaError, PybridgeError
 from pybridge.results import Result
-from pybridge.training.jobs import Job, play_job
+from pybridge.training.jobs import Job, pack_job, play_job, unpack_job
 from pybridge.training.pool import Finished, Pool
 
+T = TypeVar("T")
 PATIENCE_SECONDS = 30
 
 # On a worker: the arena of each pool and thread, kept between jobs so that servers stay warm.
 _arenas: dict[tuple[str, int], Arena] = {}
 
 
-def _play(pool: str, spec: ArenaSpec, job: Job) -> list[Result]:
+def _play(pool: str, spec: ArenaSpec, job: bytes) -> list[Result]:
     key = pool, threading.get_ident()
     if key not in _arenas:
         _arenas[key] = spec.open()
-    return play_job(_arenas[key], job)
+    return play_job(_arenas[key], unpack_job(job))
 
 
 def _close_arenas(pool: str) -> None:
@@ -64,11 +66,20 @@ class ClusterPool(Pool):
             threads = self._client.nthreads()
         self.workers = sum(threads.values())
 
+    def _check(self, terms: Terms) -> dict[str, str]:
+        """On a worker, since this machine need not have the game."""
+        [(_, digests)] = self._call([partial(self.spec.check, terms)])
+        return digests
+
     def _run(self, jobs: list[Job]) -> Iterator[Finished]:
+        calls = [partial(_play, self._name, self.spec, pack_job(job)) for job in jobs]
+        return ((jobs[number], results) for number, results in self._call(calls))
+
+    def _call(self, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
         # Dask plays a lost worker's jobs elsewhere, and a match does not depend on where.
         pending = {
-            self._client.submit(partial(_play, self._name, self.spec, job), pure=False): job
-            for job in jobs
+            self._client.submit(call, pure=False, priority=-number): number
+            for number, call in enumerate(calls)
         }
         try:
             while pending:
@@ -78,8 +89,8 @@ class ClusterPool(Pool):
                         list(pending), timeout=5, return_when="FIRST_COMPLETED"
                     )
                     for future in done:
-                        results = future.result(timeout=5)
-                        yield pending.pop(future), results
+                        answer = future.result(timeout=5)
+                        yield pending.pop(future), answer
         except (OSError, self._dask.KilledWorker, self._dask.CancelledError) as error:
             raise ArenaError(f"The Dask cluster failed: {error}") from None
 

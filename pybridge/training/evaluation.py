@@ -1,96 +1,99 @@
 """Scores players on fixed seeds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import ceil, log2
+from typing import TypeVar
 
 import numpy as np
 
-from pybridge.agent.rules import Agent
-from pybridge.analysis.interval import Interval, mean_interval
-from pybridge.analysis.usage import RuleUsage, count_usage
+from pybridge.agent.policy import Policy
+from pybridge.analysis.scores import Evaluation
+from pybridge.arena.match import Match, Player, Stock, line_up, versus
 from pybridge.arena.seeds import Purpose, match_seeds
-from pybridge.arena.types import Duel, Match, Player, Stock
-from pybridge.recording import Recording, recording_of
+from pybridge.arena.terms import Terms
+from pybridge.recording import Recording, check_length, recording_of
 from pybridge.results import Detail, Result
 from pybridge.training.pool import Pool
 
+P = TypeVar("P", bound=Policy)
 SKILLS = range(1, 6)
-# Many of OpenArena's bots play exactly alike. These play unlike the three that the default method
-# trains against, and unlike each other, except for Merman and Sergei at skill 5.
-NEVER_MET = ("Angelyss", "Kyonshi", "Merman", "Sergei", "Skelebot")
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    matches: list[Result]
-    seconds: int
+def plays_whole_game(players: Sequence[Player]) -> bool:
+    """What terms that name no mode go by: the first player that is no stock bot."""
+    return next((each.sensor.whole_game for each in players if isinstance(each, Policy)), False)
 
-    @property
-    def nets(self) -> list[float]:
-        """Damage dealt minus damage taken in each match, per minute."""
-        return [match.net * 60 / self.seconds for match in self.matches]
 
-    @property
-    def net(self) -> Interval:
-        return mean_interval(self.nets)
+def usual_matches(terms: Terms) -> int:
+    """96 goes evenly into any usual number of maps."""
+    return 96 if terms.whole_game else 100
 
-    def lead_over(self, other: "Evaluation") -> Interval:
-        """The difference on paired seeds."""
-        return mean_interval(np.subtract(self.nets, other.nets))
+
+def _seated(terms: Terms, player: Player, opponent: Player, seed: int, turn: int) -> Match:
+    """In each frame the first seat moves first. Against a stock bot that is the agent, as it is
+    a person on a server. Two players of one kind take that place by turns, as teams do red."""
+    by_turns = terms.has_teams or isinstance(player, Stock) == isinstance(opponent, Stock)
+    last = seed % 2 == 1 if by_turns else isinstance(player, Stock)
+    return Match(terms.turn(turn), line_up(terms, player, opponent, last=last), seed)
+
+
+def evaluate_pairs(
+    pool: Pool, terms: Terms, pairs: Sequence[tuple[Player, Player]], seeds: Sequence[int]
+) -> list[Evaluation]:
+    """Scores the first of each pair, all on the same seeds and maps, and in shared batches."""
+    pool.check(terms)
+    results = pool.play(
+        [_seated(terms, *pair, seed, turn) for pair in pairs for turn, seed in enumerate(seeds)]
+    )
+    return [
+        Evaluation(results[first : first + len(seeds)], terms.seconds or 0)
+        for first in range(0, len(results), len(seeds))
+    ]
 
 
 def evaluate_on(
-    pool: Pool, duel: Duel, player: Player, opponent: Player, seeds: Sequence[int]
+    pool: Pool, terms: Terms, player: Player, opponent: Player, seeds: Sequence[int]
 ) -> Evaluation:
-    """In each frame the first player moves first. Against a stock bot that is the agent, as it is
-    a person on a server; two players of one kind take that place by turns."""
-    same_kind = isinstance(player, Stock) == isinstance(opponent, Stock)
-    swaps = [seed % 2 == 1 if same_kind else isinstance(player, Stock) for seed in seeds]
-    matches = [
-        Match(opponent, player, seed) if swapped else Match(player, opponent, seed)
-        for seed, swapped in zip(seeds, swaps, strict=True)
-    ]
-    results = zip(pool.play(duel, matches), swaps, strict=True)
-    return Evaluation([r.swapped() if swapped else r for r, swapped in results], duel.seconds)
+    return evaluate_pairs(pool, terms, [(player, opponent)], seeds)[0]
 
 
 def ladder(
-    pool: Pool, duel: Duel, player: Player, bots: Sequence[str], seeds: Sequence[int]
+    pool: Pool, terms: Terms, player: Player, bots: Sequence[str], seeds: Sequence[int]
 ) -> dict[Stock, Evaluation]:
     opponents = [Stock(bot, skill) for bot in bots for skill in SKILLS]
-    return {stock: evaluate_on(pool, duel, player, stock, seeds) for stock in opponents}
+    scores = evaluate_pairs(pool, terms, [(player, stock) for stock in opponents], seeds)
+    return dict(zip(opponents, scores, strict=True))
 
 
 def record_stock(
-    pool: Pool, duel: Duel, model: Stock, *, minutes: float, seed: int
+    pool: Pool, terms: Terms, model: Stock, *, minutes: float, seed: int
 ) -> Iterator[Recording]:
-    """What a stock bot with a sensor sees and does against its own like. Yields the recording so
-    far after each batch, so that a caller can keep it safe from interruption."""
-    opponent, traces = Stock(model.bot, model.skill), []
-    source = f"{model.bot} at skill {model.skill}, {duel.mode}, on the {pool.spec.name}"
-    matches = [Match(model, opponent, each) for each in _observation_seeds(duel, minutes, seed)]
+    """What a stock bot with a sensor sees and does against its own like. Yields it part by part,
+    so that a caller can keep it safe from interruption."""
+    check_length(minutes, model.sensor)
+    source = f"{model.bot} at skill {model.skill}, {terms.mode}, on the {pool.spec.name}"
+    matches = _observed(pool, terms, model, Stock(model.bot, model.skill), minutes, seed)
     batch = 30 * pool.workers
     for first in range(0, len(matches), batch):
-        results = pool.play(duel, matches[first : first + batch], Detail.EVERYTHING)
-        traces += [result.trace for result in results if result.trace]
-        yield recording_of(traces, model.sensor, source)
+        results = pool.play(matches[first : first + batch], Detail.EVERYTHING)
+        yield recording_of([r.trace for r in results if r.trace], model.sensor, source)
 
 
-def _observation_seeds(duel: Duel, minutes: float, seed: int) -> list[int]:
-    return match_seeds(Purpose.OBSERVATION, ceil(minutes * 60 / duel.seconds), seed)
+def matches_in(minutes: float, terms: Terms) -> int:
+    return ceil(minutes * 60 / (terms.seconds or 1))
 
 
-def measure_usage(
-    pool: Pool, duel: Duel, agent: Agent, opponent: Player, *, minutes: float, seed: int
-) -> RuleUsage:
-    results = observe(pool, duel, agent, opponent, minutes=minutes, seed=seed, detail=Detail.RULES)
-    return count_usage([r.credit.rules for r in results if r.credit], len(agent))
+def _observed(
+    pool: Pool, terms: Terms, player: Player, opponent: Player, minutes: float, seed: int
+) -> list[Match]:
+    pool.check(terms)
+    seeds = match_seeds(Purpose.OBSERVATION, matches_in(minutes, terms), seed)
+    return [versus(terms, player, opponent, each, turn) for turn, each in enumerate(seeds)]
 
 
 def observe(
     pool: Pool,
-    duel: Duel,
+    terms: Terms,
     player: Player,
     opponent: Player,
     *,
@@ -99,31 +102,37 @@ def observe(
     detail: Detail = Detail.EVERYTHING,
 ) -> list[Result]:
     """Matches kept in detail, on seeds that no score uses."""
-    seeds = _observation_seeds(duel, minutes, seed)
-    return pool.play(duel, [Match(player, opponent, each) for each in seeds], detail)
+    return pool.play(_observed(pool, terms, player, opponent, minutes, seed), detail)
 
 
 def play_off(
     pool: Pool,
-    duel: Duel,
-    finalists: Sequence[Agent],
+    terms: Terms,
+    finalists: Sequence[P],
     opponents: Sequence[Stock],
     *,
     matches: int,
     seed: int,
-) -> Agent:
-    """Successive halving on shared seeds: the matches go to those who might still be the best."""
-    rounds = ceil(log2(len(finalists)))
+) -> P:
+    """Successive halving on shared seeds: the matches go to those who might still be the best.
+    The whole game is judged by its own score, and one weapon by net damage."""
+    rounds, turns = ceil(log2(len(finalists))), 0
     totals, left = np.zeros(len(finalists)), list(range(len(finalists)))
     for round_number in range(rounds):
         each = max(1, matches // (rounds * len(left)))
-        games = [
-            Match(finalists[finalist], opponents[turn % len(opponents)], match_seed)
-            for finalist in left
-            for turn, match_seed in enumerate(
-                match_seeds(Purpose.PLAY_OFF, each, seed, round_number)
-            )
-        ]
-        totals[left] += np.reshape([r.net for r in pool.play(duel, games)], (-1, each)).sum(1)
+        seeds = match_seeds(Purpose.PLAY_OFF, each, seed, round_number)
+        results = pool.play(
+            [
+                versus(
+                    terms, finalists[finalist], opponents[n % len(opponents)], seeds[n], turns + n
+                )
+                for finalist in left
+                for n in range(each)
+            ]
+        )
+        played = Evaluation(results, terms.seconds or 0)
+        merits = played.margins if terms.whole_game else [result.net for result in results]
+        totals[left] += np.reshape(merits, (-1, each)).sum(1)
         left = sorted(left, key=lambda finalist: -totals[finalist])[: ceil(len(left) / 2)]
+        turns += each
     return finalists[left[0]]

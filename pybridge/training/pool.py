@@ -1,9 +1,12 @@
-"""Pools play matches: in this process, or in one worker process per core."""
+"""Pools play matches: in this process, or in worker processes."""
 
 import os
+import pickle
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -12,14 +15,13 @@ from multiprocessing.connection import Connection, wait
 from typing import Self
 
 from pybridge.arena.factory import ArenaSpec
-from pybridge.arena.types import Duel, Match
-from pybridge.errors import ArenaError
+from pybridge.arena.match import Match
+from pybridge.arena.terms import Terms
+from pybridge.errors import ArenaError, PybridgeError
 from pybridge.results import Detail, Result
-from pybridge.training.jobs import ATTEMPTS, Job, plan_jobs, play_job
+from pybridge.training.jobs import ATTEMPTS, Job, pack_job, plan_jobs, play_job
 
 Finished = tuple[Job, list[Result]]
-# On the engine, larger batches outgrow the cache. The mock only gains from them.
-BATCH = {"engine": 32, "mock": 256, "live": 1}
 
 
 class Pool(ABC):
@@ -28,11 +30,19 @@ class Pool(ABC):
     def __init__(self, spec: ArenaSpec, workers: int) -> None:
         self.spec, self.workers = spec, workers
         self.on_played: Callable[[int], None] = lambda matches: None
+        self._checked: dict[Terms, dict[str, str]] = {}
 
-    def play(
-        self, duel: Duel, matches: Sequence[Match], detail: Detail = Detail.SCORE
-    ) -> list[Result]:
-        jobs = plan_jobs(duel, matches, detail, workers=self.workers, batch=BATCH[self.spec.name])
+    def check(self, terms: Terms) -> dict[str, str]:
+        """Refuses a map that cannot be played, before any is. Returns each map's digest."""
+        if terms not in self._checked:
+            self._checked[terms] = self._check(terms)
+        return self._checked[terms]
+
+    def _check(self, terms: Terms) -> dict[str, str]:
+        return self.spec.check(terms)
+
+    def play(self, matches: Sequence[Match], detail: Detail = Detail.SCORE) -> list[Result]:
+        jobs = plan_jobs(matches, detail, workers=self.workers, arena=self.spec.name)
         by_place: dict[int, Result] = {}
         for job, results in self._run(jobs):
             by_place.update(zip(job.places, results, strict=True))
@@ -69,10 +79,21 @@ class _Worker:
     """A fresh interpreter, so that callers need no `__main__` guard and may have threads."""
 
     def __init__(self, spec: ArenaSpec, core: int | None) -> None:
+        # Its temporary files go in a folder that whichever of us lives longer removes.
+        try:
+            self._folder = tempfile.TemporaryDirectory(
+                prefix="pybridge-", ignore_cleanup_errors=True
+            )
+        except OSError as error:
+            raise PybridgeError(
+                f"Cannot make a temporary folder: {error.strerror}. "
+                "Make room for one, or name another place in TMPDIR."
+            ) from None
+        program = [sys.executable, "-P", "-m", "pybridge.training.worker"]
         ours, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "pybridge.training.worker", str(theirs.fileno())],
+                [*program, str(theirs.fileno()), self._folder.name],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.PIPE,  # its end tells the worker that we are gone
                 env=os.environ
@@ -80,19 +101,27 @@ class _Worker:
                 process_group=0,
             )
         self.connection = Connection(ours.detach())
-        self.send((spec, core))
+        self.send(pickle.dumps((spec, core)))
 
-    def send(self, message: object) -> None:
+    def send(self, message: bytes) -> None:
         with suppress(OSError):  # a dead worker shows when its answer is due
-            self.connection.send(message)
+            self.connection.send_bytes(message)
 
-    def close(self) -> None:
+    def close(self) -> int:
+        """Returns how it ended."""
         self.connection.close()
-        try:
-            self.process.communicate(timeout=2)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+        with self._folder:
+            try:
+                self.process.communicate(timeout=2)
+            except subprocess.TimeoutExpired:
+                self.process.kill()
+            return self.process.wait()
+
+
+def _cause_of_death(status: int) -> str:
+    if status == -signal.SIGKILL:
+        return "it was killed. Is memory short?"
+    return f"{signal.strsignal(-status)}." if status < 0 else f"it exited with status {status}."
 
 
 class ProcessPool(Pool):
@@ -115,7 +144,7 @@ class ProcessPool(Pool):
                 for slot, worker in [(slot, self._worker(slot)) for slot in slots]:
                     job, attempt = waiting.popleft()
                     busy[worker.connection] = slot, job, attempt
-                    worker.send(job)
+                    worker.send(pack_job(job))
                 ready = wait(busy)[0]
                 connection = next(each for each in busy if each is ready)
                 slot, job, attempt = busy.pop(connection)
@@ -123,9 +152,9 @@ class ProcessPool(Pool):
                 try:
                     answer = connection.recv()
                 except (EOFError, OSError):
-                    self._workers.pop(slot).close()
+                    cause = _cause_of_death(self._workers.pop(slot).close())
                     if attempt == ATTEMPTS:
-                        raise ArenaError("A worker died repeatedly. Is memory short?") from None
+                        raise ArenaError(f"A worker died repeatedly: {cause}") from None
                     waiting.append((job, attempt + 1))
                     continue
                 if isinstance(answer, Exception):
@@ -143,15 +172,3 @@ class ProcessPool(Pool):
     def close(self) -> None:
         while self._workers:
             self._workers.popitem()[1].close()
-
-
-def open_pool(spec: ArenaSpec, *, workers: int | None = None, scheduler: str | None = None) -> Pool:
-    """One worker per core, unless told otherwise."""
-    if spec.name == "live":
-        return InlinePool(spec)
-    if scheduler:
-        from pybridge.training.cluster import ClusterPool
-
-        return ClusterPool(spec, scheduler)
-    workers = workers or len(os.sched_getaffinity(0))
-    return InlinePool(spec) if workers == 1 else ProcessPool(spec, workers)

@@ -1,14 +1,25 @@
 """The main program of a ProcessPool's worker: plays each job that arrives on its connection."""
 
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
+import traceback
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 
+import cloudpickle
+
+from pybridge.arena.protocol import Arena
 from pybridge.errors import PybridgeError
-from pybridge.training.jobs import play_job
+from pybridge.training.jobs import play_job, unpack_job
+
+
+def _stop(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # once, so that the arena closes in peace
+    raise KeyboardInterrupt
 
 
 def _stop_with_parent() -> None:
@@ -16,24 +27,40 @@ def _stop_with_parent() -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
+def _answer(arena: Arena, job: bytes) -> bytes:
+    """The results, or the error for the pool to raise."""
+    try:
+        answer: bytes = cloudpickle.dumps(play_job(arena, unpack_job(job)))
+    except Exception as error:
+        where = "On a worker:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip()
+        if not isinstance(error, PybridgeError):
+            error.add_note(where)
+        try:
+            cloudpickle.loads(answer := cloudpickle.dumps(error))
+        except Exception:  # not every exception survives pickling
+            answer = cloudpickle.dumps(RuntimeError(f"{type(error).__name__}: {error}\n{where}"))
+    return answer
+
+
 def serve(connection: Connection) -> None:
     spec, core = connection.recv()
     if core is not None:
         os.sched_setaffinity(0, {core})
     with closing(spec.open()) as arena:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        threading.Thread(target=_stop_with_parent, daemon=True).start()
         try:
+            signal.signal(signal.SIGTERM, _stop)
+            threading.Thread(target=_stop_with_parent, daemon=True).start()
             while True:
-                job = connection.recv()
-                try:
-                    connection.send(play_job(arena, job))
-                except PybridgeError as error:
-                    connection.send(error)
+                connection.send_bytes(_answer(arena, connection.recv_bytes()))
         finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # let the arena close in peace
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt, EOFError, ConnectionError):
-        serve(Connection(int(sys.argv[1])))
+    handle, folder = sys.argv[1:]
+    tempfile.tempdir = os.environ["TMPDIR"] = folder
+    try:
+        with suppress(KeyboardInterrupt, EOFError, OSError):
+            serve(Connection(int(handle)))
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
