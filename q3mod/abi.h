@@ -127,7 +127,7 @@ typedef struct {
     q3_vec3 origin, velocity;
     int32_t weapon_time, pad1[2], delta_angles[3], ground, pad2[17], client, weapon, weapon_state;
     q3_vec3 view_angles;
-    int32_t view_height, pad3, damage_yaw, pad5[2];
+    int32_t view_height, pad3, damage_yaw, damage_pitch, damage_count;
     int32_t stats[16], persistant[16], powerups[16], ammo[16], pad4[7];
 } q3_player_t;
 
@@ -230,6 +230,7 @@ Q3_AT(q3_player_t, weapon_state, 148);
 Q3_AT(q3_player_t, view_angles, 152);
 Q3_AT(q3_player_t, view_height, 164);
 Q3_AT(q3_player_t, damage_yaw, 172);
+Q3_AT(q3_player_t, damage_count, 180);
 Q3_AT(q3_player_t, stats, 184);
 Q3_AT(q3_player_t, persistant, 248);
 Q3_AT(q3_player_t, powerups, 312);

@@ -4,7 +4,7 @@
 
 #include "rules.h"
 
-enum { NOT_HIT = -1 };
+enum { NOT_HIT = -1, MOST_FEEDBACK = 255 };
 
 pb_score_t pb_scores[Q3_MAX_CLIENTS];
 
@@ -19,15 +19,24 @@ static struct {
     watched_t clients[Q3_MAX_CLIENTS];
 } watch;
 
+/* The hits on each player since the last frame's end. */
+static struct {
+    int loss;
+    bool by_map;
+} recent[Q3_MAX_CLIENTS];
+
 static void count_hit(int victim, int attacker, const watched_t *watched) {
     int before = watched->last_health, after = *watched->health;
     /* A spectator's state is a copy of the player they follow. */
-    if (before <= 0 || after > before || watched->player->client != victim) return;
+    if (before <= 0 || watched->player->client != victim) return;
     bool fatal = after <= 0;
     bool by_map = attacker < 0 || attacker >= pb_game.max_clients;
     bool by_other = !by_map && attacker != victim;
+    recent[victim].by_map |= by_map;
+    if (after > before) return;
     int loss = pb_rules_loss(victim, fatal ? before : before - after, by_map, fatal);
     if (watched->last_armour > *watched->armour) loss += watched->last_armour - *watched->armour;
+    recent[victim].loss += loss;
     pb_scores[victim].taken += loss;
     pb_scores[victim].deaths += fatal;
     pb_scores[victim].suicides += fatal && !by_other;
@@ -38,7 +47,16 @@ static void count_hit(int victim, int attacker, const watched_t *watched) {
     if (fatal) pb_rules_on_death(victim);
 }
 
-void pb_damage_sample(void) {
+/* Nothing comes between the map's damage and a tick of decay or regeneration, so the two can blur.
+ * At a frame's end the game tells each survivor the exact sum. */
+static void settle_frame(int client) {
+    int told = pb_player(client)->damage_count;
+    if (recent[client].by_map && pb_alive(client) && told < MOST_FEEDBACK && !pb_rules.sparring)
+        pb_scores[client].taken += told - recent[client].loss;
+    recent[client].loss = recent[client].by_map = 0;
+}
+
+void pb_damage_sample(bool only_hits) {
     for (int client = 0; client < watch.count; client++) {
         watched_t *watched = &watch.clients[client];
         int32_t *attacker = &watched->player->persistant[Q3_PERS_ATTACKER];
@@ -46,6 +64,8 @@ void pb_damage_sample(void) {
             count_hit(client, *attacker, watched);
             watched->last_attacker = *attacker;
             *attacker = NOT_HIT;
+        } else if (only_hits) {
+            continue;
         }
         watched->last_health = *watched->health;
         watched->last_armour = *watched->armour;
@@ -65,9 +85,11 @@ intptr_t pb_damage_watch(int command, int argument) {
     if (command == Q3_GAME_CLIENT_BEGIN) watch.clients[argument].last_health = 0;
     watch.count = pb_game.max_clients;
     intptr_t result = pb_game.stock(command, argument, 0, 0);
-    pb_damage_sample();
+    pb_damage_sample(true);
     watch.count = 0;
-    for (int client = 0; client < pb_game.max_clients; client++)
+    for (int client = 0; client < pb_game.max_clients; client++) {
         pb_player(client)->persistant[Q3_PERS_ATTACKER] = watch.clients[client].last_attacker;
+        if (command == Q3_GAME_RUN_FRAME) settle_frame(client);
+    }
     return result;
 }

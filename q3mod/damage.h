@@ -14,5 +14,6 @@ extern pb_score_t pb_scores[Q3_MAX_CLIENTS];
 intptr_t pb_damage_watch(int command, int argument);
 
 /* The game traces, links or prints between any two changes of a player's health, so the proxy calls
- * this at each of those. It does nothing outside pb_damage_watch. */
-void pb_damage_sample(void);
+ * this at each of those. It does nothing outside pb_damage_watch. A print can come in the middle
+ * of a hit, after the armour's part, so it takes `only_hits` that are complete. */
+void pb_damage_sample(bool only_hits);

@@ -48,6 +48,14 @@ static inline bool pb_carries_flag(int client) {
     return powerups[Q3_POWERUP_RED_FLAG] || powerups[Q3_POWERUP_BLUE_FLAG];
 }
 
+/* Whether a shot has left since `weapon_time` was noted, so many ms ago. Notes it anew. */
+static inline bool pb_has_fired(int client, int *weapon_time, int msec_ago) {
+    const q3_player_t *player = pb_player(client);
+    int if_idle = *weapon_time - msec_ago;
+    *weapon_time = player->weapon_time;
+    return player->weapon_state == Q3_WEAPON_FIRING && player->weapon_time > if_idle;
+}
+
 /* These point into the player's stats. Before anyone has spawned, they point to a zero. */
 int32_t *pb_weapons(int client);
 static inline int32_t *pb_armour(int client) { return pb_weapons(client) + 1; }

@@ -5,7 +5,7 @@
 #include "vector.h"
 
 /* A player makes no footsteps at walking pace, which is half of running. */
-enum { LOUD_SPEED = 170, INVISIBLE_SHOWS_WITHIN = 100, MAX_FLYING = 256 };
+enum { LOUD_SPEED = 170, INVISIBLE_SHOWS_WITHIN = 100, MAX_FLYING = 256, NO_DIRECTION = 255 };
 enum { FLAG_HOME, FLAG_CARRIED, FLAG_DROPPED };
 
 static struct {
@@ -27,12 +27,8 @@ static int flag_status(int team) {
 }
 
 void pb_notice_advance(void) {
-    for (int client = 0; client < pb_game.max_clients; client++) {
-        const q3_player_t *player = pb_player(client);
-        now.fired[client] = player->weapon_state == Q3_WEAPON_FIRING &&
-                            player->weapon_time > now.weapon_time[client] - PB_DECISION_MSEC;
-        now.weapon_time[client] = player->weapon_time;
-    }
+    for (int client = 0; client < pb_game.max_clients; client++)
+        now.fired[client] = pb_has_fired(client, &now.weapon_time[client], PB_DECISION_MSEC);
     now.missile_count = 0;
     for (int number = Q3_MAX_CLIENTS; number < pb_game.entity_count; number++)
         if (pb_entity(number)->type == Q3_TYPE_MISSILE && now.missile_count < MAX_FLYING)
@@ -114,6 +110,8 @@ static pb_news_t gather_news(pb_notice_t *notice, int client) {
     };
     /* The game gives the direction in which the blow went, in 256ths of a circle. */
     if (news.hurt) news.hurt_yaw = remainderf((float)player->damage_yaw * 360 / 256 + 180, 360);
+    if (news.hurt && player->damage_yaw == NO_DIRECTION && player->damage_pitch == NO_DIRECTION)
+        news.hurt_yaw = PB_NEVER;
     notice->taken = taken;
     notice->hits = hits;
     return news;

@@ -32,10 +32,10 @@ __attribute__((noinline)) static intptr_t forward(int call, va_list values) {
         pb_game.players = (char *)a[3];
         pb_game.player_size = (int)a[4];
         break;
+    case Q3_LINK_ENTITY: pb_seats_restore_flag(); __attribute__((fallthrough));
     case Q3_TRACE:
     case Q3_PRINT:
-    case Q3_LINK_ENTITY:
-        pb_damage_sample();
+        pb_damage_sample(call == Q3_PRINT);
         if (call == Q3_PRINT && pb_shortcuts.in_match && pb_shortcuts.enabled) return 0;
         break;
     case Q3_BOTLIB_MOVE_TO_GOAL:

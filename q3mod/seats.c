@@ -6,6 +6,13 @@
 
 pb_seat_t pb_seats[Q3_MAX_CLIENTS];
 
+static q3_entity_t *unflagged;
+
+void pb_seats_restore_flag(void) {
+    if (unflagged) unflagged->server_flags |= Q3_SVF_BOT;
+    unflagged = NULL;
+}
+
 /* An agent moves before the stock bots, as a person does, whatever its slot: without the bot flag,
  * the game obeys its command at once. In the one-weapon modes, an agent that is ahead of them
  * anyway moves in its turn within the frame, which is the timing that their scores rest on. */
@@ -14,9 +21,10 @@ void pb_seats_steer(void) {
     for (int client = 0; client < pb_game.max_clients; client++) {
         if (pb_seats[client].kind == PB_STOCK) in_turn = false;
         if (pb_seats[client].kind != PB_AGENT) continue;
-        if (!in_turn) pb_entity(client)->server_flags &= ~Q3_SVF_BOT;
+        unflagged = pb_entity(client);
+        if (!in_turn) unflagged->server_flags &= ~Q3_SVF_BOT;
         pb_seat_steer(&pb_seats[client]);
-        pb_entity(client)->server_flags |= Q3_SVF_BOT;
+        pb_seats_restore_flag();
     }
 }
 

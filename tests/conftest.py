@@ -61,6 +61,13 @@ def arena(arena_name):
         yield opened
 
 
+@pytest.fixture(scope="module")
+def engine():
+    """An arena whose servers last for all of a module's tests."""
+    with closing(ArenaSpec("engine").open()) as opened:
+        yield opened
+
+
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from pybridge.agent.policy import Commands, Policy, Seen
-from pybridge.agent.senses import Cells, Floats, Sensor
+from pybridge.agent.senses import Cells, Floats, Indices, Sensor
 from pybridge.errors import PybridgeError
 from pybridge.schema import (
     COMMAND_SIZE,
@@ -91,6 +91,11 @@ class Steering:
         self.sensor = policies[0].sensor
         self.policy = policies[0].seated(policies)
         self._anew, self._going_on = np.ones(len(policies), bool), np.zeros(len(policies), bool)
+
+    def renew(self, rows: Sequence[int] | Indices) -> None:
+        """Tells the policy, at its next decision, that these seats begin anew."""
+        self._anew = self._anew.copy()
+        self._anew[rows] = True
 
     def commands(
         self, states: Floats, grids: Cells, worlds: Floats, players: int, items: int

@@ -20,7 +20,9 @@ MAP_PACKAGES = "openarena-081-maps openarena-085-data openarena-088-data"
 BUILD_PACKAGES = "build-essential libzmq3-dev libmsgpack-dev"
 
 ARCHITECTURE = platform.machine()
-MODULE_NAMES = (f"qagame{ARCHITECTURE}.so", "qagame.so")
+# Debian's name, then those of newer engines.
+_SUFFIXES = dict.fromkeys([ARCHITECTURE, ARCHITECTURE.replace("aarch64", "arm64"), ""])
+MODULE_NAMES = tuple(f"qagame{suffix}.so" for suffix in _SUFFIXES)
 
 
 def apt_install(packages: str) -> str:
