@@ -50,7 +50,8 @@ class CoevolutionStrategy(Strategy):
         self, state: State, generation: int, entries: Sequence[Entry], results: Sequence[Result]
     ) -> State:
         count = len(entries) // 3 if self._meets_hall(generation) else len(entries)
-        teams = agents_of(entries[:count]), [e.rival for e in entries[:count] if e.rival]
+        rivals = [entry.rival for entry in entries[:count] if isinstance(entry.rival, Agent)]
+        teams = agents_of(entries[:count]), rivals
         damage = np.vstack(
             [damage_of(results[:count]), damage_of([r.rival for r in results[:count]])]
         )

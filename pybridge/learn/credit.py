@@ -1,4 +1,4 @@
-"""The default method: a lattice of rules, whose commands are learnt by credit for single rules."""
+"""The room's method: a lattice of rules, whose commands are learnt by credit for single rules."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -7,22 +7,17 @@ import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
-from pybridge.agent.rules import Agent, AgentClass, Situations
-from pybridge.agent.senses import (
-    ATTACK,
-    COMMAND_SIZE,
-    TURN,
-    Floats,
-    GridWidth,
-    Sensor,
-    check_grid_size,
-)
+from pybridge.agent.rules import Agent
+from pybridge.agent.senses import Floats, GridWidth, Sensor, check_grid_size
+from pybridge.agent.situations import Situations
+from pybridge.choices import AgentClass
 from pybridge.learn.kinship import Traits, traits_of
 from pybridge.learn.lattice import extended_lattice, paper_lattice
 from pybridge.learn.population import Probability
 from pybridge.learn.rule_credit import Learning, RuleCredit
 from pybridge.learn.strategy import Entry, State, Strategy, agents_of
 from pybridge.results import Detail, Result
+from pybridge.schema import ATTACK, MOVE_SIZE, TURN
 from pybridge.settings import Settings
 
 SNAPSHOT_INTERVAL, SNAPSHOTS = 8, 4
@@ -58,7 +53,7 @@ class CreditSettings(Settings, frozen=True):
 
 def aimed_commands(traits: Traits) -> Floats:
     """Face the opponent, and fire if it is in sight."""
-    commands = np.zeros((len(traits["bearing"]), COMMAND_SIZE), np.float32)
+    commands = np.zeros((len(traits["bearing"]), MOVE_SIZE), np.float32)
     commands[:, TURN], commands[:, ATTACK] = traits["bearing"], traits["visible"] * traits["ready"]
     return commands
 

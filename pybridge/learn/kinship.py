@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from pybridge.agent.rules import Situations
 from pybridge.agent.senses import HANDED, OPPONENT, SENSES, Indices, cell_offsets
+from pybridge.agent.situations import Situations
 
 Traits = dict[str, NDArray[np.float64]]
 

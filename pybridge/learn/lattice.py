@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from pybridge.agent.rules import Situations
 from pybridge.agent.senses import EMPTY, OPPONENT, Sense, Sensor, cell_offsets
+from pybridge.agent.situations import Situations
 
 
 def _both_sides(*angles: float) -> list[float]:

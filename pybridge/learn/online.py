@@ -8,11 +8,13 @@ from msgspec import Meta
 from numpy.random import Generator
 
 from pybridge.agent.matcher import Matcher
+from pybridge.agent.policy import NO_RULE, Commands, Policy, Seen
 from pybridge.agent.rules import Agent
-from pybridge.agent.senses import DECISIONS_PER_SECOND, Cells, Floats, Indices
+from pybridge.agent.senses import DECISIONS_PER_SECOND, Floats, Indices
 from pybridge.learn.rule_credit import Learning, RuleCredit
 from pybridge.learn.strategy import Entry, State, Strategy
-from pybridge.results import ALIVE, DEALT, NO_RULE, SENSED, TAKEN, Decider, Learner, Result
+from pybridge.results import Result
+from pybridge.schema import ALIVE, DEALT, TAKEN
 from pybridge.settings import Settings
 
 
@@ -24,9 +26,11 @@ class OnlineSettings(Settings, frozen=True):
     rate: Annotated[float, Meta(gt=0, le=10)] = 0.3
 
 
-class OnlineLearner(Learner):
+class OnlineLearner(Policy):
     """Each seat plays its own small variation of one rule list. Every few seconds, all that the
     seats have found changes that list a little, and they draw new variations."""
+
+    learns = True
 
     def __init__(
         self, credit: RuleCredit, state: State, settings: OnlineSettings, seed: int
@@ -47,29 +51,35 @@ class OnlineLearner(Learner):
     def agent(self) -> Agent:
         return Agent(self.credit.situations, self.credit.likeliest(self.state))
 
-    def take_seats(self, count: int) -> Decider:
-        return _Seats(self, count)
+    def decide(self, seen: Seen) -> Commands:
+        """As the list stands. Only a seated learner varies it, and learns."""
+        return self.agent().decide(seen)
+
+    def seated(self, policies: Sequence["OnlineLearner"]) -> Policy:
+        return _Seats(self, len(policies))
 
 
-class _Seats:
+class _Seats(Policy):
     def __init__(self, learner: OnlineLearner, count: int) -> None:
+        self.sensor = learner.sensor
         self._credit, self._state, self._settings = learner.credit, learner.state, learner.settings
         self._rng = np.random.default_rng(learner.seed)
-        self._matcher = Matcher([learner.agent()] * count)
+        self._matcher = Matcher([self._credit.situations] * count)
         self._seats = np.arange(count)
         self._tried = self._credit.draw(self._state, count, self._rng)
         self._fired: list[Indices] = []
         self._damage: list[Floats] = []
 
-    def decide(self, grids: Cells, states: Floats) -> tuple[Floats, Indices]:
-        self._damage.append(states[:, [DEALT, TAKEN]])
+    def decide(self, seen: Seen) -> Floats:
+        self._damage.append(seen.states[:, [DEALT, TAKEN]])
         if len(self._fired) == self._settings.interval * DECISIONS_PER_SECOND:
             self._state = self.learnt()
             self._tried = self._credit.draw(self._state, len(self._seats), self._rng)
             self._fired, self._damage = [], self._damage[-1:]
-        rules = self._matcher.nearest(grids, states[:, SENSED])
-        self._fired.append(np.where(states[:, ALIVE] > 0, rules, NO_RULE))
-        return self._tried[self._seats, rules], rules
+        rules = self._matcher.nearest(seen.grids, seen.senses)
+        self._fired.append(np.where(seen.states[:, ALIVE] > 0, rules, NO_RULE))
+        self.reasons = rules[:, None]
+        return self._tried[self._seats, rules]
 
     def learnt(self) -> State:
         # A live server's totals fall back to zero when its map changes.

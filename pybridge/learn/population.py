@@ -7,16 +7,10 @@ import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
-from pybridge.agent.rules import MAX_RULES, Agent, Situations
+from pybridge.agent.rules import Agent
 from pybridge.agent.senses import (
-    ATTACK,
-    COMMAND_SIZE,
     EMPTY,
-    FORWARD,
-    MAX_GRID_SIZE,
     OPPONENT,
-    RIGHT,
-    TURN,
     Cells,
     Floats,
     GridWidth,
@@ -25,6 +19,8 @@ from pybridge.agent.senses import (
     Sigma,
     check_grid_size,
 )
+from pybridge.agent.situations import MAX_RULES, Situations
+from pybridge.schema import ATTACK, FORWARD, MAX_GRID_SIZE, MOVE_SIZE, RIGHT, TURN
 from pybridge.settings import Settings
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
@@ -67,7 +63,7 @@ class Population(NamedTuple):
 
 
 def random_commands(shape: tuple[int, ...], turn: float, rng: Generator) -> Floats:
-    commands = np.empty((*shape, COMMAND_SIZE), np.float32)
+    commands = np.empty((*shape, MOVE_SIZE), np.float32)
     commands[..., [FORWARD, RIGHT]] = rng.integers(-1, 2, (*shape, 2))
     commands[..., TURN] = rng.uniform(-turn, turn, shape)
     commands[..., ATTACK] = rng.integers(0, 2, shape)

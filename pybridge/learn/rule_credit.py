@@ -11,10 +11,11 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from pybridge.agent.rules import Situations
-from pybridge.agent.senses import ATTACK, COMMAND_SIZE, FORWARD, RIGHT, TURN, Floats, Indices
+from pybridge.agent.senses import Floats, Indices
+from pybridge.agent.situations import Situations
 from pybridge.learn.kinship import families_of, mirror_twins, traits_of
 from pybridge.learn.strategy import State
+from pybridge.schema import ATTACK, FORWARD, MOVE_SIZE, RIGHT, TURN
 
 Reals = NDArray[np.float64]
 
@@ -113,7 +114,7 @@ class RuleCredit:
         trial_numbers = (np.arange(len(fired))[:, None] * self.rules + fired)[living]
         trials, uses = np.unique(trial_numbers, return_inverse=True)
         credit = np.bincount(uses, advantages[living] - advantages[living].mean())
-        rules, commands = trials % self.rules, tried.reshape(-1, COMMAND_SIZE)[trials]
+        rules, commands = trials % self.rules, tried.reshape(-1, MOVE_SIZE)[trials]
 
         pulls = self._departures(state["odds"], rules, commands) * credit[:, None]
         evidence = self._with_twins(_sums(rules, pulls, self.rules), MIRRORED_SIGNS)
@@ -164,7 +165,7 @@ def _chances(odds: Reals) -> tuple[Reals, Reals]:
 
 
 def _commands(moves: Indices, turns: Reals, attacks: NDArray[np.bool_]) -> Floats:
-    commands = np.empty((*moves.shape, COMMAND_SIZE), np.float32)
+    commands = np.empty((*moves.shape, MOVE_SIZE), np.float32)
     commands[..., FORWARD], commands[..., RIGHT] = moves // 3 - 1, moves % 3 - 1
     commands[..., TURN], commands[..., ATTACK] = turns.clip(-180, 180), attacks
     return commands

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from pybridge.agent.file import SHIPPED, load_agent
+from pybridge.agent.file import OURS, ROOM_CHAMPION, load_agent
 from pybridge.agent.senses import Floats
 from pybridge.analysis import plots
 from pybridge.analysis.likeness import habits_of, style_of
 from pybridge.analysis.runs import Run
 from pybridge.analysis.usage import prune
-from pybridge.arena.types import Duel, Stock
-from pybridge.results import DEALT, TAKEN
+from pybridge.arena.match import Stock
+from pybridge.arena.terms import Terms
+from pybridge.schema import DEALT, TAKEN
 from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, over, share_over
 from pybridge.training.config import Raw
 from pybridge.training.evaluation import SKILLS, ladder
@@ -154,11 +155,11 @@ def pruning(lab: Lab) -> Findings:
 def skills(lab: Lab) -> Findings:
     agents = {
         "paper, best of base": best_of(table3_runs(lab)).champion,
-        "shipped champion": load_agent(SHIPPED),
+        ROOM_CHAMPION: load_agent(OURS + ROOM_CHAMPION),
     }
     rows: list[list[Cell]] = []
     for name, agent in agents.items():
-        for duel in (Duel(mode="sparring"), Duel(mode="deathmatch")):
-            rungs = ladder(lab.pool, duel, agent, [PAPERS_OPPONENT.bot], lab.seeds(40))
-            rows.append([name, duel.mode, *(score.net for score in rungs.values())])
+        for terms in (Terms(mode="sparring"), Terms(mode="deathmatch")):
+            rungs = ladder(lab.pool, terms, agent, [PAPERS_OPPONENT.bot], lab.seeds(40))
+            rows.append([name, terms.mode, *(score.net for score in rungs.values())])
     yield Table("Against Sarge", ["agent", "mode", *(f"skill {skill}" for skill in SKILLS)], rows)

@@ -1,6 +1,5 @@
 """The study of the imitation paper."""
 
-from collections import deque
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,10 +7,12 @@ import numpy as np
 from pybridge.agent.senses import Floats
 from pybridge.analysis import plots
 from pybridge.analysis.likeness import style_distances, style_of
-from pybridge.analysis.runs import Run, Sample
-from pybridge.arena.types import Duel, Player, Stock
+from pybridge.analysis.runs import Run
+from pybridge.analysis.sample import Sample
+from pybridge.arena.match import Player, Stock
+from pybridge.arena.terms import Terms
 from pybridge.learn.population import RuleList, random_population
-from pybridge.recording import save_recording
+from pybridge.recording import joined, recording_bytes
 from pybridge.studies.evolution import (
     PAPERS_OPPONENT,
     conduct,
@@ -22,7 +23,7 @@ from pybridge.studies.evolution import (
 from pybridge.studies.lab import Cell, Findings, Lab, Table, best_of, share_over
 from pybridge.training.evaluation import observe, record_stock
 
-DUEL = Duel(mode="sparring")
+TERMS = Terms(mode="sparring")
 RUNS, RANDOM_AGENTS = 20, 5
 SETUPS = {
     "imitation-15": RuleList(),
@@ -31,16 +32,15 @@ SETUPS = {
 
 
 def _imitators(lab: Lab, setup: str, shape: RuleList) -> list[Run]:
-    recording = (lab.folder / f"{setup}.npz").absolute()
-    if not recording.exists():
+    recording = lab.folder / f"{setup}.npz"
+    if not recording.exists() or lab.files.changed(recording.name):
         model = Stock(PAPERS_OPPONENT.bot, PAPERS_OPPONENT.skill, shape.sensor)
-        save_recording(
-            deque(record_stock(lab.pool, DUEL, model, minutes=60, seed=1), 1).pop(), recording
-        )
+        parts = record_stock(lab.pool, TERMS, model, minutes=60, seed=1)
+        lab.files.write(recording.name, recording_bytes(joined(parts)))
     settings = {
         "method": "imitation",
         "agent": {"grid_size": shape.grid_size, "rules": shape.rules},
-        "recording": str(recording),
+        "recording": recording,
         "final": {"play_off_matches": 120, "score_matches": 40},
     }
     return lab.repeats(setup, settings, RUNS)
@@ -51,7 +51,7 @@ def imitation(lab: Lab) -> Findings:
     yield outcomes("Imitation, against the role model", imitated)
     rows: list[list[Cell]] = []
     for setup, runs in imitated.items():
-        best = lab.score(DUEL, best_of(runs).champion, PAPERS_OPPONENT).net
+        best = lab.score(TERMS, best_of(runs).champion, PAPERS_OPPONENT).net
         ahead = sum((run.summary.net.low or 0) > 0 for run in runs)
         rows.append([setup, best, f"{ahead} of {len(runs)}"])
     yield Table("The champions", ["setup", "best, on fresh seeds", "intervals above zero"], rows)
@@ -63,7 +63,7 @@ def imitation(lab: Lab) -> Findings:
 
     def states_of(player: Player, seed: int) -> Floats:
         return Sample.of(
-            observe(lab.pool, DUEL, player, PAPERS_OPPONENT, minutes=20, seed=seed)
+            observe(lab.pool, TERMS, player, PAPERS_OPPONENT, minutes=20, seed=seed)
         ).states
 
     shape, rng = RuleList(), np.random.default_rng(1)

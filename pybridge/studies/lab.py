@@ -8,16 +8,19 @@ from pathlib import Path
 import msgspec
 from matplotlib.figure import Figure
 
-from pybridge.agent.rules import Agent
+from pybridge.agent.file import AnyAgent
 from pybridge.analysis.interval import Interval, mean_interval
 from pybridge.analysis.plots import render
 from pybridge.analysis.runs import Run
+from pybridge.arena.match import Player
 from pybridge.arena.seeds import Purpose, match_seeds
-from pybridge.arena.types import Duel, Player
-from pybridge.files import write_atomically
+from pybridge.arena.terms import Terms
+from pybridge.errors import PybridgeError
+from pybridge.ownership import OwnedFiles
 from pybridge.training import loop
-from pybridge.training.config import Raw, merged, strategy_for
+from pybridge.training.config import Raw, merged
 from pybridge.training.evaluation import Evaluation, evaluate_on
+from pybridge.training.methods import strategy_for
 from pybridge.training.pool import Pool
 from pybridge.training.run_folder import RunFolder
 
@@ -77,6 +80,22 @@ class Lab:
     generations: int | None = None
     matches: int | None = None
 
+    @property
+    def files(self) -> OwnedFiles:
+        return OwnedFiles(self.folder)
+
+    def prepare(self, studies: Iterable[str]) -> None:
+        """Refuses now what `publish` would refuse after all the work."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise PybridgeError(
+                f"Cannot make the folder {self.folder}: {error.strerror}. Choose another --out."
+            ) from None
+        for name in studies:
+            figures = [path.name for path in self.folder.glob(f"{name}-[1-9].png")]
+            self.files.check([f"{name}.md", f"{name}.json", *figures])
+
     def repeats(self, name: str, settings: Raw, count: int) -> list[Run]:
         return [self._run(name, settings, seed) for seed in range(1, (self.runs or count) + 1)]
 
@@ -93,25 +112,25 @@ class Lab:
         log.info("%s: %s", folder.path.name, f"{summary.net}")
         return folder.read_run()
 
-    def finalists(self, run: Run) -> Sequence[Agent]:
-        folder = RunFolder(self.folder / "runs" / run.name)
-        checkpoint = folder.read_checkpoint()
-        return strategy_for(folder.read_config()).finalists(checkpoint.state) if checkpoint else []
+    def finalists(self, run: Run) -> Sequence[AnyAgent]:
+        checkpoint = RunFolder(Path(run.path)).read_checkpoint()
+        return strategy_for(checkpoint.config).finalists(checkpoint.state) if checkpoint else []
 
     def seeds(self, count: int) -> list[int]:
         """Fresh ones: an agent picked for its run's score must not be scored on the same."""
         return match_seeds(Purpose.EVALUATION, self.matches or count, 1)
 
-    def score(self, duel: Duel, player: Player, opponent: Player, matches: int = 100) -> Evaluation:
-        return evaluate_on(self.pool, duel, player, opponent, self.seeds(matches))
+    def score(
+        self, terms: Terms, player: Player, opponent: Player, matches: int = 100
+    ) -> Evaluation:
+        return evaluate_on(self.pool, terms, player, opponent, self.seeds(matches))
 
     def publish(self, name: str, findings: Findings) -> list[Table]:
         """Writes NAME.md, NAME.json, and the figures as NAME-1.png and so on."""
-        self.folder.mkdir(parents=True, exist_ok=True)
         parts = list(findings)
         tables = [part for part in parts if isinstance(part, Table)]
         for number, figure in enumerate((p for p in parts if isinstance(p, Figure)), start=1):
-            write_atomically(self.folder / f"{name}-{number}.png", render(figure, "png"))
-        write_atomically(self.folder / f"{name}.md", "\n".join(t.markdown() for t in tables))
-        write_atomically(self.folder / f"{name}.json", msgspec.json.encode(tables))
+            self.files.write(f"{name}-{number}.png", render(figure, "png"))
+        self.files.write(f"{name}.md", "\n".join(t.markdown() for t in tables))
+        self.files.write(f"{name}.json", msgspec.json.encode(tables))
         return tables

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from pybridge.agent.file import SHIPPED, load_agent
-from pybridge.agent.rules import Agent
+from pybridge.agent.file import OURS, ROOM_CHAMPION, AnyAgent, load_agent
 from pybridge.analysis import plots
-from pybridge.arena.types import Duel, Stock
+from pybridge.arena.match import NEVER_MET, Stock
+from pybridge.arena.terms import Terms
 from pybridge.choices import Mode
 from pybridge.studies.evolution import PAPERS_OPPONENT, table3_runs
 from pybridge.studies.lab import Cell, Findings, Lab, Table, median_of, over
 from pybridge.training.config import Raw, merged
-from pybridge.training.evaluation import NEVER_MET
 
 RUNS = 3
 MAPS = ("oa_dm1", "oa_dm2", "oa_dm4", "aggressor", "wrackdm17")
 
+CREDIT = {"method": "credit"}
 _SPARRING = {"duel": {"mode": "sparring"}, "final": {"play_off_matches": 120, "score_matches": 200}}
 TARGETS: Mapping[str, Raw] = {
     "default": {},
@@ -37,7 +37,7 @@ ONLINE_SETUPS: Sequence[tuple[Mode, int]] = (("sparring", 1), ("deathmatch", 1),
 
 
 def targets(lab: Lab) -> Findings:
-    groups = {name: lab.repeats(name, settings, RUNS) for name, settings in TARGETS.items()}
+    groups = {name: lab.repeats(name, merged(CREDIT, own), RUNS) for name, own in TARGETS.items()}
     rows: list[list[Cell]] = []
     for name, runs in groups.items():
         run, skill = median_of(runs), runs[0].settings["opponent"]["skill"]
@@ -69,7 +69,7 @@ def targets(lab: Lab) -> Findings:
 
 
 def ingredients(lab: Lab) -> Findings:
-    short = {"generations": 12, "final": {"play_off_matches": 20, "score_matches": 60}}
+    short = {**CREDIT, "generations": 12, "final": {"play_off_matches": 20, "score_matches": 60}}
     rows: list[list[Cell]] = []
     for name, settings in INGREDIENTS.items():
         runs = lab.repeats(name, merged(short, settings), RUNS)
@@ -77,26 +77,26 @@ def ingredients(lab: Lab) -> Findings:
         rows.append(
             [name, over(r.summary.net.mean for r in runs), over(s.net.mean for s in strangers)]
         )
-    title = "Short default runs, each without one ingredient; intervals over runs"
+    title = "Short runs of the credit method, each without one ingredient; intervals over runs"
     yield Table(title, ["setup", "against Sarge", f"against {NEVER_MET[0]}"], rows)
 
 
 def online(lab: Lab) -> Findings:
     """An agent that has briefly trained against Sarge at skill 1 meets a much harder stranger."""
     lesson = {
+        **CREDIT,
         "generations": 3,
         "opponent": {"bots": ["Sarge"], "skill": 1},
         "final": {"play_off_matches": 1, "score_matches": 20},
     }
     novice, stranger = lab.repeats("novice", lesson, 1)[0], Stock(NEVER_MET[0])
-    start = str((lab.folder / "runs" / novice.name).absolute())
     rows: list[list[Cell]] = []
     for mode, agents in ONLINE_SETUPS:
-        before = lab.score(Duel(mode), novice.champion, stranger, 60)
+        before = lab.score(Terms(mode), novice.champion, stranger, 60)
         settings = {
             "method": "online",
             "duel": {"mode": mode},
-            "online": {"start": start, "agents": agents},
+            "online": {"start": novice.path, "agents": agents},
             "opponent": {"bots": [stranger.bot]},
             "final": {"score_matches": 20},
         }
@@ -113,17 +113,17 @@ def online(lab: Lab) -> Findings:
 
 
 def maps(lab: Lab) -> Findings:
-    contests: Sequence[tuple[Agent, Mode, Stock]] = (
-        (load_agent(SHIPPED), "deathmatch", Stock()),
+    contests: Sequence[tuple[AnyAgent, Mode, Stock]] = (
+        (load_agent(OURS + ROOM_CHAMPION), "deathmatch", Stock()),
         (median_of(table3_runs(lab)).champion, "sparring", PAPERS_OPPONENT),
     )
     rows: list[list[Cell]] = []
     for name in MAPS:
         row: list[Cell] = [name]
         for agent, mode, opponent in contests:
-            score = lab.score(Duel(mode, map=name), agent, opponent, 60)
+            score = lab.score(Terms(mode, map=name), agent, opponent, 60)
             row += [score.net, over(match.dealt - match.rival.dealt for match in score.matches)]
         rows.append(row)
-    header = ["map", "shipped champion", "without hazards", "paper champion", "without hazards"]
+    header = ["map", ROOM_CHAMPION, "without hazards", "paper champion", "without hazards"]
     title = "On maps they never saw: ours in deathmatch at skill 5, the paper's as it trained"
     yield Table(title, header, rows)
