@@ -5,7 +5,7 @@
 #include "areas.h"
 #include "vector.h"
 
-enum { MAX_LINKS = 256, LONGEST_CHAIN = 4, MAX_VALUE = 64 };
+enum { MAX_LINKS = 256, LONGEST_CHAIN = 4, MAX_VALUE = 64, BODY_RADIUS = 15, JUST_BEYOND = 256 };
 
 /* Doors and switches go by the numbers of their brush models. */
 static struct {
@@ -72,13 +72,22 @@ static bool find_centre(int model, q3_vec3 centre) {
     return false;
 }
 
-pb_switch_t pb_switches_find(int door, const q3_vec3 from, q3_vec3 place) {
+/* Such a switch lets players out from the other side. */
+static bool is_just_beyond(const q3_vec3 centre, const q3_vec3 from, const q3_vec3 direction) {
+    float along = 0;
+    for (int i = 0; i < 2; i++) along += (centre[i] - from[i]) * direction[i];
+    return along > BODY_RADIUS && pb_distance(from, centre) < JUST_BEYOND;
+}
+
+pb_switch_t pb_switches_find(int door, const q3_vec3 from, const q3_vec3 direction, q3_vec3 place) {
     pb_switch_t kind = PB_NO_SWITCH;
     float least = INFINITY;
     for (int i = 0; pb_entity(door)->is_brush && i < link_count; i++) {
         q3_vec3 centre;
-        if (links[i].door != pb_entity(door)->model || !find_centre(links[i].trigger, centre) ||
-            pb_distance(from, centre) >= least)
+        if (links[i].door != pb_entity(door)->model) continue;
+        if (kind == PB_NO_SWITCH) kind = PB_SWITCH_BEYOND;
+        if (!find_centre(links[i].trigger, centre) || pb_distance(from, centre) >= least ||
+            (links[i].kind == PB_TOUCH_SWITCH && is_just_beyond(centre, from, direction)))
             continue;
         least = pb_distance(from, centre);
         kind = links[i].kind;

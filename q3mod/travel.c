@@ -70,6 +70,8 @@ static pb_stride_t follow_route(pb_travel_t *travel, int client) {
     /* Out of water the library only presses forward, and counts on the view. */
     bool by_view = travel->move.flags & Q3_MOVE_NEEDS_VIEW;
     float speed = by_view ? 1 : fminf(input.speed / LIBRARY_FULL_SPEED, 1);
+    /* The library creeps up on a goal, which is only there to be touched. */
+    if (travel->area == travel->goal.area) speed = fminf(speed * 2, 1);
     for (int i = 0; i < 3; i++)
         stride.direction[i] = (by_view ? travel->move.direction[i] : input.direction[i]) * speed;
     if (input.actions & Q3_INPUT_JUMP) stride.up = 1;
@@ -123,8 +125,8 @@ void pb_travel_sense(pb_travel_t *travel, int client, pb_route_t *route) {
         .needs_view = (move->flags & Q3_MOVE_NEEDS_VIEW) != 0,
         .waiting = (move->flags & Q3_MOVE_ON_LIFT) != 0,
         .balked = travel->balked,
-        .lock = move->blocked ? pb_switches_find(move->blocker, origin, place) : PB_NO_SWITCH,
     };
+    if (move->blocked) route->lock = pb_switches_find(move->blocker, origin, move->direction, place);
     PB_SET_XYZ(*route, look_, look);
     PB_SET_XYZ(*route, switch_, place);
 }

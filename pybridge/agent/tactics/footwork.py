@@ -30,7 +30,7 @@ FIRST_RULES = np.float32(
     ]
 )
 
-STUCK_RADIUS, STUCK_SECONDS, LIFT_SECONDS, ESCAPE_SECONDS = 48, 1.0, 3.0, 0.35
+STUCK_RADIUS, STUCK_SECONDS, LIFT_SECONDS, ESCAPE_SECONDS = 48, 0.9, 2.3, 0.25
 
 
 class Step(NamedTuple):
@@ -38,6 +38,7 @@ class Step(NamedTuple):
     travel: Floats
     jump: Mask
     rule: Indices
+    stuck: Mask
 
 
 class Footwork:
@@ -50,8 +51,8 @@ class Footwork:
         self._steps = by_field[len(SITUATION) :].copy()
         self._side = np.ones(count, np.float32)
         self._anchor, self._escape = np.zeros((2, count), np.complex64)
-        self._anchor_time, self._escape_until = np.zeros((2, count), np.float32)
-        self.stuck = np.zeros(count, bool)  # since somebody last cleared this
+        self._anchor_time, self._escape_until, self._tries = np.zeros((3, count), np.float32)
+        self._carried = np.zeros(count, bool)  # by a lift or a jump pad
 
     def forget(self, seats: Mask) -> None:
         self._anchor_time[seats] = self._escape_until[seats] = 0
@@ -77,7 +78,8 @@ class Footwork:
         travel = np.where(fighting, np.maximum(travel, 0.01), 1)
         shrink = 1 / np.maximum(np.maximum(np.abs(direction), travel), 1)
         jumping = fighting & (1 - body.dice < jump)
-        step = Step(direction * shrink, travel * shrink, jumping, np.where(fighting, rule, NO_RULE))
+        rule[~fighting] = NO_RULE
+        step = Step(direction * shrink, travel * shrink, jumping, rule, self._stuck(body))
         self._free_itself(body, step)
         return step
 
@@ -93,18 +95,24 @@ class Footwork:
         away: Places = (lines * 1j * np.copysign(danger, beside, dtype=np.float32)).sum(1)
         return away * self._weights["dodge"]
 
-    def _free_itself(self, body: Body, step: Step) -> None:
+    def _stuck(self, body: Body) -> Mask:
         moved = (np.abs(body.place - self._anchor) > STUCK_RADIUS) | ~body.alive
-        moved |= np.abs(body.own["vz"]) > 300
+        self._carried = (self._carried & ~moved) | (np.abs(body.own["vz"]) > 400)
+        self._carried |= body.route["waiting"] > 0
+        self._tries *= ~moved
         np.copyto(self._anchor, body.place, where=moved)
         np.copyto(self._anchor_time, body.time, where=moved)
-        patience = STUCK_SECONDS + (LIFT_SECONDS - STUCK_SECONDS) * body.route["waiting"]
-        stuck = body.time - self._anchor_time > patience
+        patience = np.where(self._carried & (self._tries == 0), LIFT_SECONDS, STUCK_SECONDS)
+        stuck: Mask = body.time - self._anchor_time > patience
+        return stuck
+
+    def _free_itself(self, body: Body, step: Step) -> None:
+        stuck = step.stuck
         if stuck.any():
-            self.stuck |= stuck
             self._escape[stuck] = heading(body.route["yaw"] + 60 + 240 * body.roll(1))[stuck]
-            self._escape_until[stuck] = body.time[stuck] + ESCAPE_SECONDS
-            self._anchor_time[stuck] = body.time[stuck] - STUCK_SECONDS / 3
+            self._tries += stuck
+            self._escape_until[stuck] = (body.time + ESCAPE_SECONDS * self._tries)[stuck]
+            self._anchor_time[stuck] = body.time[stuck] - STUCK_SECONDS * 0.3
             step.jump[stuck] = body.roll(2)[stuck] < 0.5
         escaping = body.time < self._escape_until
         np.copyto(step.direction, self._escape, where=escaping)

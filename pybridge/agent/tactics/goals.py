@@ -15,12 +15,13 @@ HUNT, ESCORT, ROAM, SWITCH = range(len(ITEM_KINDS), len(GOALS))
 RED_FLAG = ITEM_KINDS.index("red_flag")
 DROPPED_ROWS = 6
 HOME, CARRIED = 0, 1
-TOUCH = 1
+TOUCH, FAR_SIDE = 1, 3
 
 PATROL = 0.01  # the worth of visiting an item that it has no use for
 ARRIVED = 40
-# It shuns a goal for a time once it has come no nearer for so many seconds.
-PATIENCE, SHUN, SWITCH_PATIENCE = 4, 10, 8
+# It shuns a goal for a time once it has come no nearer for so many seconds. Each
+# failure doubles that time.
+PATIENCE, SHUN, SWITCH_PATIENCE = 4, 4, 8
 OTHERS = SWITCH - HUNT  # goals that are no item come first among the choices
 
 
@@ -32,13 +33,15 @@ class Goals:
         self.z, self._nearest, self._gain_time, self._switch_until = np.zeros(
             (4, count), np.float32
         )
-        self._shunned_until = np.zeros((count, OTHERS + MAX_ITEMS), np.float32)
+        self._shunned_until, self._failures = np.zeros((2, count, OTHERS + MAX_ITEMS), np.float32)
+        self.thwarted = np.zeros(count, bool)  # since the last plan
 
     def forget(self, seats: Mask) -> None:
         self._shunned_until[seats] = self._switch_until[seats] = self._gain_time[seats] = 0
+        self._failures[seats] = 0
 
-    def plan(self, seen: Seen, body: Body, target: Target, edge: Floats, stuck: Mask) -> None:
-        spent = self._review(body, stuck)
+    def plan(self, seen: Seen, body: Body, target: Target, edge: Floats) -> None:
+        spent = self._review(body)
         items, seats = seen.items, self._seats
         shape = len(seats), OTHERS + items.shape[1]
         scores, zs = np.zeros((2, *shape), np.float32)
@@ -51,7 +54,7 @@ class Goals:
             body, items, kinds[:, OTHERS:], spots[:, OTHERS:], target, edge, fresh
         )
         scores[:, 0], spots[:, 0], zs[:, 0] = (
-            self._hunt(target, edge, fresh),
+            self._hunt(body, target, edge, fresh),
             target.place,
             target.floor,
         )
@@ -71,15 +74,16 @@ class Goals:
         self._choice = choice
 
     def heed_locks(self, body: Body) -> None:
-        barred = body.route["lock"] == TOUCH
-        if barred.any():
-            barred &= self.kind != SWITCH
+        lock = body.route["lock"]
+        if lock.any():
+            self.thwarted |= lock == FAR_SIDE
+            barred = (lock == TOUCH) & (self.kind != SWITCH)
             self.kind[barred], self._nearest[barred] = SWITCH, NEVER
             self.place[barred] = places(body.route, "switch_")[barred]
             self.z[barred] = body.route["switch_z"][barred]
             self._switch_until[barred] = body.time[barred] + SWITCH_PATIENCE
 
-    def _review(self, body: Body, stuck: Mask) -> Mask:
+    def _review(self, body: Body) -> Mask:
         """Finds the goals that have been reached or cannot be, and shuns them."""
         seconds, near = body.route["seconds"], np.abs(self.place - body.place)
         left = np.maximum(seconds, near / RUN_SPEED)
@@ -89,13 +93,21 @@ class Goals:
         idle = body.time - self._gain_time
         arrived = (near < ARRIVED) & (np.abs(self.z - body.z) < 2 * ARRIVED)
         switching = self.kind == SWITCH
-        spent: Mask = stuck | (idle > PATIENCE) | (seconds >= NEVER)
-        spent |= arrived & ((idle > 0.5) | (self.kind >= HUNT) & ~switching)
+        failed = (self.thwarted & ~arrived) | (idle > PATIENCE)
+        done = arrived & ((idle > 0.5) | (self.kind >= HUNT) & ~switching)
+        spent: Mask = failed | done | (seconds >= NEVER)
+        self.thwarted[:] = False
         self._switch_until[spent | ~body.alive] = 0
         np.copyto(self._gain_time, body.time, where=spent)
-        shun = spent & ~switching
-        brief = (self.kind >= RED_FLAG) | (seconds >= NEVER)
-        self._shunned_until[shun, self._choice[shun]] = (body.time + np.where(brief, 1, SHUN))[shun]
+
+        # Even the switch for a goal counts against it, since the door may shut again too soon.
+        chosen, is_item = (self._seats, self._choice), (self.kind < RED_FLAG) | switching
+        self._failures[chosen] += spent * is_item * np.where(failed, 1, 0.5 * switching)
+        seconds_off = np.where(
+            is_item & (seconds < NEVER), SHUN * 2 ** np.minimum(self._failures[chosen], 5), 1
+        )
+        shun = spent & ~(done & switching & (self._failures[chosen] < 2))
+        self._shunned_until[shun, self._choice[shun]] = (body.time + seconds_off)[shun]
         return spent
 
     def _item_scores(
@@ -145,10 +157,14 @@ class Goals:
         ]
         return scores
 
-    def _hunt(self, target: Target, edge: Floats, fresh: Floats) -> Floats:
+    def _hunt(self, body: Body, target: Target, edge: Floats, fresh: Floats) -> Floats:
         weights = self._weights["goals"]
         zeal = weights["hunt"] * np.exp(np.clip(weights["hunt_edge"] * edge, -20, 20))
         chase = np.where(target.carrying, self._weights["flags"]["chase"], 1)
+        seconds = np.where(self.kind == HUNT, body.route["seconds"], target.distance / RUN_SPEED)
+        self._shunned_until[:, 0] = np.where(
+            seconds > weights["hunt_within"] * chase, body.time + 2, self._shunned_until[:, 0]
+        )
         scores: Floats = zeal * chase * fresh * (target.unknown < 20)
         return scores
 

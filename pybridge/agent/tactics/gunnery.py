@@ -71,10 +71,11 @@ class Gunnery:
     def close_in(self, held: Indices) -> Floats:
         return self._handling[-1, self._seats, held]
 
-    def aim(self, body: Body, target: Target, players: Records, held: Indices) -> Aim:
+    def aim(self, body: Body, target: Target, players: Records, held: Indices, edge: Floats) -> Aim:
         weights, own, route = self._weights, body.own, body.route
         lead, low, trigger, linger, _ = self._handling[:, self._seats, held]
         flight = target.distance * SLOWNESS[held]
+        lead = np.where(target.airborne, 1, lead)  # nobody swerves in the air
         ahead = target.velocity * (lead * (DELAY + flight * weights["flight"]))
         # It fires after the frame's move, and so from where that will have taken it.
         offset = target.place + ahead + target.swerve * weights["swerve"]
@@ -85,7 +86,7 @@ class Gunnery:
         seconds = DELAY + FRAME / 2 + flight
         fall = HALF_GRAVITY * seconds * target.airborne
         z = np.maximum(target.z + (target.vz - fall) * seconds, target.floor)
-        z += 4 - low * (z < target.floor + 20)
+        z += 4 - np.where(target.crouching, np.maximum(low, 8), low * (z < target.floor + 20))
         z += LOBBED[held] * (HALF_GRAVITY * flight**2 - 0.2 * target.distance)
         eye = body.z + own["eye"] + own["vz"] * (1.5 * FRAME)
 
@@ -108,7 +109,9 @@ class Gunnery:
 
         turn = wrapped(yaw - body.yaw)
         attack = ((look == TARGET) & (target.distance < REACH[held])) | switching
-        attack &= np.hypot(turn, pitch - own["pitch"]) < trigger
+        unsteady = np.abs(target.swerve) * weights["steady"]
+        attack &= np.hypot(turn, pitch - own["pitch"]) + unsteady < trigger
+        attack &= ~target.unaware | (edge > weights["sneak"]) | switching
         attack &= np.minimum(own["clear"], target.distance) >= EXPLOSIVE[held] * weights["blast"]
         if own["team"].any():
             attack &= ~_ally_in_line(body, players, yaw, target.distance)

@@ -106,12 +106,12 @@ class _SeatedTacticians(Policy):
         if self._decisions % PLAN_INTERVAL == 0:
             self._weapon, merit = gunnery.choose(body, target, held)
             self._edge = target.edge(body, merit)
-            goals.plan(seen, body, target, self._edge, footwork.stuck)
-            footwork.stuck[:] = False
+            goals.plan(seen, body, target, self._edge)
         self._decisions += 1
         goals.heed_locks(body)
-        aim = gunnery.aim(body, target, seen.players, held)
+        aim = gunnery.aim(body, target, seen.players, held, self._edge)
         step = footwork.step(body, target, seen.missiles, self._edge, gunnery.close_in(held))
+        goals.thwarted |= step.stuck
 
         x, y = goals.place.real, goals.place.imag
         self.reasons = np.array([step.rule, goals.kind, x, y, self._weapon, aim.look], np.int32).T

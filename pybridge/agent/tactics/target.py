@@ -14,6 +14,7 @@ HIT_DAMAGE = np.float32([10, 50, 7, 10, 60, 60, 8, 100, 20, 70])  # by weapon; a
 HEALING = 0.993  # what is left of its wounds after a decision
 TRUST_IN_A_SOUND = 0.4
 ATTACKER_DISTANCE = 400
+THEIR_VIEW = 45  # degrees to each side
 
 
 def weapon_numbers(given: Floats) -> Indices:
@@ -30,7 +31,7 @@ class Target:
         self.z, self.vz, self.floor, self.wounds, self.distance = np.zeros((5, count), np.float32)
         self.unknown, self.unseen = np.full((2, count), NEVER, np.float32)  # for so many seconds
         self.weapon = np.full(count, MACHINEGUN)
-        self.airborne, self.carrying = np.zeros((2, count), bool)
+        self.airborne, self.crouching, self.carrying, self.unaware = np.zeros((4, count), bool)
 
     def forget(self, seats: Mask) -> None:
         self.unknown[seats] = self.unseen[seats] = NEVER
@@ -59,6 +60,9 @@ class Target:
         self.floor = np.where(self.airborne, np.minimum(self.floor, self.z), self.z)
         np.copyto(self.weapon, weapon_numbers(them["weapon"]), where=them["weapon"] > 0)
         np.copyto(self.carrying, them["carrying"] > 0, where=seen)
+        self.crouching = them["crouching"] > 0
+        facing = np.abs(wrapped(yaw_of(body.place - self.place) - them["yaw"])) < THEIR_VIEW
+        np.copyto(self.unaware, ~facing & (them["firing"] == 0), where=seen)
         self.unseen = (self.unseen + TICK) * ~seen
         self.unknown = (self.unknown + TICK) * (known == 0)
         self._suspect_attacker(body)

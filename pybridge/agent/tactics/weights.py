@@ -30,10 +30,10 @@ def _weapon(
         "near": near,  # its merit at 150 units, 450 and 900
         "middle": middle,
         "far": far,
-        "lead": Weight(0.9, 0.12),  # the share of the target's movement that it aims ahead by
+        "lead": Weight(0.93, 0.08),  # the share of the target's movement that it aims ahead by
         "low": Weight(low, 5),  # how far below the middle of a target on the ground
         "trigger": _factor(trigger),  # the longest turn, in degrees, during which it fires
-        "linger": Weight(0.1, 0.15),  # the seconds that it goes on firing at a target out of sight
+        "linger": Weight(0.1, 0.2),  # the seconds that it goes on firing at a target out of sight
         "close_in": Weight(close_in, 0.25),  # added to a rule's `approach`
     }
 
@@ -61,6 +61,7 @@ TABLES: dict[str, dict[str, Weight]] = {
         "toward_edge": Weight(0.6, 0.3),  # and what its edge adds to that
         "hunt": _factor(0.8, 0.6),  # the score of the target's last place
         "hunt_edge": Weight(1.5, 0.5),
+        "hunt_within": _factor(5),  # seconds of travel
         "memory": _factor(3),  # the seconds over which the target's last place fades
     },
     # Its edge, from -1 to 1, is its guess of who would win a fight.
@@ -79,10 +80,12 @@ TABLES: dict[str, dict[str, Weight]] = {
     "aim": {
         "watch": _factor(2),  # the seconds for which it watches where the target was
         "listen": _factor(900),  # how near that must be, if it was only heard
-        "swerve": Weight(0.05, 0.05),  # the seconds of the target's change of speed that it adds
-        "flight": Weight(0.7, 0.15),  # the share of a missile's flight that it aims ahead by
+        "swerve": Weight(0.06, 0.025),  # the seconds of the target's change of speed that it adds
+        "flight": Weight(0.8, 0.12),  # the share of a missile's flight that it aims ahead by
         "ready_range": _factor(450, 0.25),  # what it picks a weapon for when it knows of nobody
         "loyalty": _factor(1),  # added to the merit of the weapon in hand
+        "steady": _factor(0.03, 0.6),  # the degrees of turn that a unit of swerve counts as
+        "sneak": Weight(-0.3, 0.3),  # below this edge, it does not wake a target that looks away
         "blast": _factor(90, 0.25),  # it fires no explosive at anything nearer
     },
     "feet": {
