@@ -16,6 +16,7 @@ RUN python3 -m venv /opt/pybridge \
 FROM ${BASE} AS headless
 RUN apt-get update && apt-get install -y --no-install-recommends \
         python3 libzmq5 libmsgpackc2 ioquake3-server openarena-081-misc \
+        openarena-081-maps openarena-085-data openarena-088-data \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 pybridge \
     && install -d -o pybridge /runs /bridge

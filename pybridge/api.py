@@ -1,9 +1,11 @@
 """The functions that `import pybridge` offers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from pybridge.agent.file import load_agent, save_agent
 from pybridge.agent.policy import CallablePolicy, Policy, Seen
@@ -25,9 +27,9 @@ from pybridge.errors import PybridgeError
 from pybridge.learn.strategy import Entry, Strategy
 from pybridge.recording import Recording, joined, load_recording, save_recording
 from pybridge.results import Detail, Result
-from pybridge.settings import checked
+from pybridge.settings import Settings, checked, given_as
 from pybridge.training import loop
-from pybridge.training.config import match_terms, with_absolute_paths
+from pybridge.training.config import match_terms, tidied, with_absolute_paths
 from pybridge.training.evaluation import (
     evaluate_pairs,
     plays_whole_game,
@@ -37,6 +39,7 @@ from pybridge.training.evaluation import (
 from pybridge.training.launch import open_pool
 from pybridge.training.pool import Pool
 from pybridge.training.run_folder import RunFolder
+from pybridge.training.watching import with_grid
 
 __all__ = [
     "SENSES",
@@ -61,6 +64,7 @@ __all__ = [
     "Tactician",
     "Terms",
     "evaluate",
+    "evaluate_all",
     "load_agent",
     "load_recording",
     "load_run",
@@ -76,19 +80,36 @@ AnyTerms = Terms | Mapping[str, Any] | None
 Duel = Terms
 
 
-def _terms(terms: AnyTerms, duel: AnyTerms, players: Sequence[Player]) -> Terms:
+class _Arguments(Settings, frozen=True):
+    matches: Annotated[int, Meta(ge=1)] | None = None
+    minutes: Annotated[float, Meta(gt=0, le=1e6)] = 1
+    seed: Annotated[int, Meta(ge=0)] = 1
+
+
+def _either(terms: AnyTerms, duel: AnyTerms) -> AnyTerms:
     if terms and duel:
         raise PybridgeError("`terms` and `duel` are the same setting. Give one of them.")
-    settings = with_absolute_paths({"duel": terms or duel or {}})
-    return match_terms(settings, source="Terms", whole_game=plays_whole_game(players))[0]
+    return terms or duel
+
+
+def _terms(terms: AnyTerms, players: Sequence[Player]) -> Terms:
+    given = checked(terms) if isinstance(terms, Terms) else terms or {}
+    settings = with_absolute_paths(tidied({"duel": given}, source="Arguments"))
+    return match_terms(settings, source="Arguments", whole_game=plays_whole_game(players))[0]
 
 
 def _pool(
-    players: Sequence[Player], spec: ArenaSpec, workers: int | None, scheduler: str | None
+    arena: ArenaName,
+    engine: Engine,
+    workers: int | None,
+    scheduler: str | None = None,
+    players: Sequence[Player] = (),
 ) -> Pool:
     """A plain callable stays in this process, where it may keep notes for its caller."""
+    if not isinstance(engine, Engine):
+        raise PybridgeError(f"engine is {engine!r:.80}. Give a pybridge.Engine(server=PATH).")
     here = any(isinstance(player, CallablePolicy) for player in players)
-    return open_pool(spec, workers=1 if here else workers, scheduler=scheduler)
+    return open_pool(ArenaSpec(arena, engine), workers=1 if here else workers, scheduler=scheduler)
 
 
 def evaluate(
@@ -105,19 +126,48 @@ def evaluate(
     scheduler: str | None = None,
 ) -> Evaluation:
     """Score a player on seeds that no training uses."""
-    players = as_player(player), as_player(opponent)
-    settled = _terms(terms, duel, players)
-    count = usual_matches(settled) if matches is None else matches
-    seeds = match_seeds(Purpose.EVALUATION, count, seed)
-    with _pool(players, ArenaSpec(arena, engine), workers, scheduler) as pool:
-        return evaluate_pairs(pool, settled, [players], seeds)[0]
+    [score] = evaluate_all(
+        [player],
+        opponent,
+        matches=matches,
+        terms=_either(terms, duel),
+        seed=seed,
+        arena=arena,
+        engine=engine,
+        workers=workers,
+        scheduler=scheduler,
+    )
+    return score
+
+
+def evaluate_all(
+    players: Iterable[AnyPlayer],
+    opponent: AnyPlayer = Stock(),
+    *,
+    matches: int | None = None,
+    terms: AnyTerms = None,
+    seed: int = 1,
+    arena: ArenaName = "engine",
+    engine: Engine = Engine(),
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> list[Evaluation]:
+    """What `evaluate` gives each of a population, with their matches played in shared batches."""
+    if isinstance(players, str | Mapping) or not isinstance(players, Iterable):
+        raise PybridgeError("evaluate_all takes a list of players. For one, call evaluate.")
+    given = checked(_Arguments(matches=matches, seed=seed), source="Arguments")
+    *entrants, rival = everyone = [*map(as_player, players), as_player(opponent)]
+    settled = _terms(terms, everyone)
+    seeds = match_seeds(Purpose.EVALUATION, given.matches or usual_matches(settled), given.seed)
+    with _pool(arena, engine, workers, scheduler, everyone) as pool:
+        return evaluate_pairs(pool, settled, [(each, rival) for each in entrants], seeds)
 
 
 def record(
-    bot: Stock = Stock(),
+    bot: AnyPlayer = Stock(),
     *,
     minutes: float = 60,
-    sensor: Sensor = Sensor(),
+    sensor: Sensor | None = None,
     terms: AnyTerms = None,
     duel: AnyTerms = None,
     seed: int = 1,
@@ -125,12 +175,12 @@ def record(
     engine: Engine = Engine(),
     workers: int | None = None,
 ) -> Recording:
-    """Record a stock bot in matches against its own like."""
-    model = checked(Stock(bot.bot, bot.skill, sensor))
-    with open_pool(ArenaSpec(arena, engine), workers=workers) as pool:
-        return joined(
-            record_stock(pool, _terms(terms, duel, []), model, minutes=minutes, seed=seed)
-        )
+    """Record a stock bot against its own like, or any other player against Sarge."""
+    given = checked(_Arguments(minutes=minutes, seed=seed), source="Arguments")
+    player, settled = as_player(bot), _terms(_either(terms, duel), [])
+    model = with_grid(player, sensor and given_as(sensor, Sensor))
+    with _pool(arena, engine, workers, players=[player]) as pool:
+        return joined(record_stock(pool, settled, model, minutes=given.minutes, seed=given.seed))
 
 
 def train(
@@ -148,7 +198,7 @@ def train(
     folder = RunFolder(Path(out))
     settings = {**(settings or {}), **({"method": "custom"} if strategy else {})}
     config = loop.settle_config(folder, settings, resume=resume, source="Settings")
-    with open_pool(ArenaSpec(config.arena, engine), workers=workers, scheduler=scheduler) as pool:
+    with _pool(config.arena, engine, workers, scheduler) as pool:
         loop.train(
             config, folder, pool, resume=resume, strategy=strategy, on_generation=on_generation
         )

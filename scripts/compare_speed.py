@@ -1,10 +1,12 @@
 """Measures pybridge beside ViZDoom, in game seconds per CPU second with every process counted.
 
-Needs `pip install ".[bench,envs]"`, an idle machine and about five minutes.
+Needs `pip install ".[bench,envs]"` and an idle machine. The room's part takes about five minutes.
+The whole game's includes a default training run.
 
-    python scripts/compare_speed.py [SEED]
+    python scripts/compare_speed.py [SEED] [--only room|game]
 """
 
+import argparse
 import itertools
 import os
 import subprocess
@@ -21,30 +23,37 @@ import vizdoom
 
 import pybridge
 import pybridge.envs
+from pybridge.arena.factory import ArenaSpec
+from pybridge.arena.terms import DEATHMATCH_MAPS
+from pybridge.training import loop
 from pybridge.training.bench import Speed, measure, measure_floor
-from pybridge.training.loop import SAMPLE_MINUTES
+from pybridge.training.launch import open_pool
+from pybridge.training.run_folder import RunFolder
 
 DOOM_TICS_PER_MINUTE = 35 * 60
 
 
-def play_vizdoom(seed: int, minutes: int = 100) -> float:
-    """A duel with one built-in bot and random actions. Without -host, it opens no port."""
+def play_vizdoom(seed: int, scenario: str, bots: int = 1, minutes: int = 100) -> float:
+    """Random actions among its built-in bots. Without -host, it opens no port."""
     game, rng = vizdoom.DoomGame(), np.random.default_rng(seed)
-    game.load_config(str(Path(vizdoom.scenarios_path, "multi_duel.cfg")))
+    game.load_config(str(Path(vizdoom.scenarios_path, f"{scenario}.cfg")))
+    game.set_mode(vizdoom.Mode.PLAYER)  # cig's own mode keeps the wall clock's pace
+    game.set_episode_timeout(0)
     game.add_game_args("-deathmatch +sv_forcerespawn 1")
     game.set_screen_resolution(vizdoom.ScreenResolution.RES_160X120)
     game.set_screen_format(vizdoom.ScreenFormat.GRAY8)
     game.set_window_visible(False)
     game.set_seed(seed)
     game.init()
-    game.send_game_command("addbot")
+    for _ in range(bots):
+        game.send_game_command("addbot")
     actions = rng.integers(0, 2, (600 * minutes, game.get_available_buttons_size())).tolist()
     for action, tics in zip(actions, itertools.cycle((3, 4))):  # 100 ms on average
         if game.is_player_dead():
             game.respawn_player()
         game.get_state()
         game.make_action(action, tics)
-    assert game.get_game_variable(vizdoom.GameVariable.PLAYER_COUNT) == 2
+    assert game.get_game_variable(vizdoom.GameVariable.PLAYER_COUNT) == 1 + bots
     played = game.get_episode_time() / DOOM_TICS_PER_MINUTE
     game.close()
     return played
@@ -54,7 +63,21 @@ def train(seed: int, arena: str) -> float:
     """The whole command, from its start to its report."""
     options = f"train --method paper --seed {seed} --arena {arena} --out {arena}".split()
     subprocess.run([sys.executable, "-m", "pybridge", *options], check=True, capture_output=True)
-    return 72 * 60 + 320 + 100 + SAMPLE_MINUTES
+    return 72 * 60 + 320 + 100 + loop.SAMPLE_MINUTES
+
+
+def train_by_default(seed: int) -> float:
+    """A whole run with its report, in this process, so that its pool can count the minutes."""
+    folder = RunFolder(Path("default"))
+    config = loop.settle_config(folder, {"seed": seed}, resume=False, source="Settings")
+    with open_pool(ArenaSpec()) as pool:
+        loop.train(config, folder, pool)
+    return pool.minutes
+
+
+def evaluate(seed: int, player: str, matches: int, **terms: object) -> float:
+    score = pybridge.evaluate(player, matches=matches, terms=terms, seed=seed)
+    return matches * score.seconds / 60
 
 
 def step_vector(seed: int, count: int = 32, episodes: int = 8) -> float:
@@ -78,24 +101,45 @@ def on_one_core(case: Callable[[], Speed]) -> Speed:
         os.sched_setaffinity(0, cores)
 
 
-def main() -> None:
-    seed, cores = int(sys.argv[1]) if len(sys.argv) > 1 else 1, len(os.sched_getaffinity(0))
-    doom, vector = (partial(measure, partial(work, seed)) for work in (play_vizdoom, step_vector))
-    cases = {
-        "ViZDoom": doom,
-        "ViZDoom, one core": partial(on_one_core, doom),
-        "train, engine": partial(measure, partial(train, seed, "engine")),
-        "train, mock": partial(measure, partial(train, seed, "mock")),
-        "vector env": vector,
-        "vector env, one core": partial(on_one_core, vector),
-        "engine alone": partial(measure_floor, pybridge.Engine(), 200),
+def cases_of(seed: int) -> dict[str, dict[str, Callable[[], Speed]]]:
+    def case(work: Callable[..., float], *arguments: object, **more: object) -> Callable[[], Speed]:
+        return partial(measure, partial(work, seed, *arguments, **more))
+
+    def both_ways(name: str, each: Callable[[], Speed]) -> dict[str, Callable[[], Speed]]:
+        return {name: each, f"{name}, one core": partial(on_one_core, each)}
+
+    floor = partial(measure_floor, pybridge.Engine())
+    return {
+        "room": {
+            **both_ways("ViZDoom", case(play_vizdoom, "multi_duel")),
+            "train, engine": case(train, "engine"),
+            "train, mock": case(train, "mock"),
+            **both_ways("vector env", case(step_vector)),
+            "engine alone": partial(floor, 200),
+        },
+        "game": {
+            **both_ways("ViZDoom cig, 1 bot", case(play_vizdoom, "cig")),
+            "default train": case(train_by_default),
+            "evaluate, duel": case(evaluate, "champion", 96, mode="duel"),
+            "engine alone, test maps": partial(floor, 240, DEATHMATCH_MAPS.test),
+            **both_ways("ViZDoom cig, 7 bots", case(play_vizdoom, "cig", bots=7, minutes=50)),
+            "evaluate, ffa of 8": case(evaluate, "champion", 48, mode="ffa"),
+        },
     }
-    print(f"{'':20}{'game s/CPU s':>14}{'wall s':>8}{'cores busy':>12}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("seed", type=int, nargs="?", default=1)
+    parser.add_argument("--only", choices=["room", "game"])
+    given, cores = parser.parse_args(), len(os.sched_getaffinity(0))
+    parts = [cases for part, cases in cases_of(given.seed).items() if given.only in (None, part)]
+    print(f"{'':30}{'game s/CPU s':>14}{'wall s':>8}{'cores busy':>12}")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        for name, case in cases.items():
+        for name, case in (row for cases in parts for row in cases.items()):
             speed = case()
             rate, busy = 60 * speed.minutes / speed.cpu, speed.cpu / speed.wall / cores
-            print(f"{name:20}{rate:14.0f}{speed.wall:8.1f}{busy:12.0%}", flush=True)
+            print(f"{name:30}{rate:14.0f}{speed.wall:8.1f}{busy:12.0%}", flush=True)
 
 
 if __name__ == "__main__":

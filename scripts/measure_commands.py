@@ -24,11 +24,13 @@ SETTINGS = {
 COMMANDS = [
     "--help",
     "doctor",
-    *(f"evaluate champion --matches {count}" for count in (1, 100, 1000)),
+    *(f"evaluate room-champion --matches {count}" for count in (1, 100, 1000)),
+    *(f"evaluate champion --matches {count}" for count in (1, 96, 960)),
+    "rate champion",
     *(f"train {size}.toml --generations 2 --out run-{size}" for size in (60, 600)),
-    *(f"analyze champion --minutes {minutes}" for minutes in (20, 200)),
+    *(f"analyze room-champion --minutes {minutes}" for minutes in (20, 200)),
     *(f"record --minutes {minutes} --out {minutes}.npz" for minutes in (60, 600)),
-    "prune champion --above-mean --out pruned.json",
+    "prune room-champion --above-mean --out pruned.json",
     "report run-60",
     "report " + " ".join(["run-60", "run-600"] * 5),
 ]

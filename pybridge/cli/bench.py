@@ -17,21 +17,22 @@ from pybridge.cli import options, output
 def bench(matches: int, **given: Any) -> None:
     """Measure the speed of several kinds of match, beside the engine's own.
 
-    CPU time counts every process, start-up included. Run it on an idle machine.
+    Each lasts a minute, in the room or on training maps. CPU time counts every process, start-up
+    included. Run it on an idle machine.
     """
-    from pybridge.training.bench import measure_cases, measure_floor
+    from pybridge.training.bench import bench_maps, measure_cases, measure_floor
 
-    shared = options.Shared(**given)
-    speeds = (
-        {} if shared.arena == "mock" else {"floor": measure_floor(shared.engine_paths(), matches)}
-    )
-    for name, speed in measure_cases(shared.pool, matches, shared.match_seed):
+    shared, speeds = options.Shared(**given), {}
+    if on_engine := shared.arena != "mock":
+        speeds["floor"] = measure_floor(shared.engine_paths(), matches)
+        speeds["floor on maps"] = measure_floor(shared.engine_paths(), matches, bench_maps(matches))
+    for name, speed in measure_cases(shared.pool, matches, shared.match_seed, whole_game=on_engine):
         speeds[name] = speed
         click.echo(f"Measured {name}.", err=True)
     if shared.as_json:
         output.print_json({name: speed.figures() for name, speed in speeds.items()})
         return
     output.print_table(
-        ["case", "game s per CPU s", "CPU ms a match", "matches a second"],
+        ["case", "game s per CPU s", "CPU ms a match", "matches a second", "CPU ms a seat"],
         [[name, *(f"{x:.4g}" for x in speed.figures().values())] for name, speed in speeds.items()],
     )

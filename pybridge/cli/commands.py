@@ -9,7 +9,7 @@ from pybridge.errors import PybridgeError
 
 # Each command's module in this package.
 MODULES = {
-    **{name: name for name in ("bench", "doctor", "evaluate", "experiment", "record")},
+    **{name: name for name in ("bench", "doctor", "evaluate", "experiment", "rate", "record")},
     **dict.fromkeys(["analyze", "prune", "report"], "analysis"),
     **dict.fromkeys(["play", "watch"], "play"),
     **dict.fromkeys(["serve", "mod"], "live"),

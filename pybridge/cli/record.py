@@ -10,40 +10,45 @@ from pybridge.cli.play import client_options, run_game
 
 
 @click.command()
+@click.argument("agent", required=False)
 @click.option("--out", type=options.FILE, required=True, help="The recording to write.")
 @click.option("--minutes", type=options.MINUTES, help="Default: 60, or until the person quits.")
 @click.option("--human", is_flag=True, help="Record a person who fights the stock bot.")
-@click.option("--grid-size", type=int, default=15, show_default=True)
-@click.option("--grid-width", type=float, default=600, show_default=True)
+@click.option("--grid-size", type=int, help="Default: 15, or the agent's own.")
+@click.option("--grid-width", type=float, help="Default: 600, or the agent's own.")
 @options.force_option
 @options.config_option
 @options.match_options
 @client_options
 def record(
+    agent: str | None,
     out: Path,
     minutes: int | None,
     human: bool,
-    grid_size: int,
-    grid_width: float,
+    grid_size: int | None,
+    grid_width: float | None,
     force: bool,
     no_client: bool,
     client_settings: dict[str, str],
     **given: Any,
 ) -> None:
-    """Record what a stock bot or a person sees and does, for `train --method imitation`."""
-    from pybridge.arena.match import Stock
+    """Record what a stock bot, AGENT or a person sees and does, for `train --method imitation`."""
     from pybridge.learn.population import RuleList
     from pybridge.ownership import check_output
     from pybridge.recording import Recorder
     from pybridge.settings import convert
     from pybridge.training.evaluation import matches_in, record_stock
+    from pybridge.training.watching import with_grid
 
     shared = options.Shared(**given)
     terms, stock = shared.terms()
-    grid = {"grid_size": grid_size, "grid_width": grid_width}
+    asked = {"grid_size": grid_size, "grid_width": grid_width}
+    grid = {name: value for name, value in asked.items() if value is not None}
     sensor = convert(grid, RuleList, source="Options").sensor
     check_output(out, force=force)
     if human:
+        if agent:
+            raise click.UsageError("To record yourself against AGENT, use `play AGENT --record`.")
         if shared.arena == "mock":
             raise click.UsageError("A person needs the real game; leave out --arena mock.")
         from pybridge.live.session import Game
@@ -58,13 +63,14 @@ def record(
         )
         run_game(game, minutes=minutes, record_to=out, as_json=shared.as_json)
         return
-    model, minutes = Stock(stock.bot, stock.skill, sensor), minutes or 60
+    model = with_grid(shared.player(agent) if agent else stock, sensor if grid else None)
+    minutes, seed = minutes or 60, shared.match_seed
     with (
         Recorder(out) as recorder,
         shared.pool() as pool,
         output.progress(pool, "Recording", matches_in(minutes, terms)),
     ):
-        for part in record_stock(pool, terms, model, minutes=minutes, seed=shared.match_seed):
+        for part in record_stock(pool, terms, model, stock, minutes=minutes, seed=seed):
             recorder.add(part)
     if shared.as_json:
         output.print_json({"recording": str(out), "pairs": recorder.pairs})

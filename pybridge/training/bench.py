@@ -2,24 +2,28 @@
 
 import resource
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import cycle, islice
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle
+from math import ceil
 
 import numpy as np
 
-from pybridge.agent.file import ROOM_CHAMPION, load_agent
+from pybridge.agent.file import load_agent
 from pybridge.agent.rules import Agent
 from pybridge.arena.engine.arena import FULL_SPEED
 from pybridge.arena.engine.install import MODULE_NAMES, Engine
-from pybridge.arena.engine.maps import load_map
+from pybridge.arena.engine.maps import MapFiles, load_map
 from pybridge.arena.engine.process import MOD, EngineProcess
-from pybridge.arena.match import Stock, versus
+from pybridge.arena.match import Player, Stock, versus
+from pybridge.arena.room import Room
 from pybridge.arena.seeds import Purpose, match_seeds
-from pybridge.arena.terms import ROOM_MAP, Terms
+from pybridge.arena.terms import DEATHMATCH_MAPS, ROOM_MAP, Terms
 from pybridge.errors import ArenaError
 from pybridge.learn.population import RuleList, random_population
+from pybridge.training.jobs import MAP_BATCH
 from pybridge.training.pool import Pool
 
 FRAMES_PER_MINUTE = 1200
@@ -30,12 +34,14 @@ class Speed:
     minutes: float  # of play
     cpu: float
     wall: float
+    seats: int = 2
 
     def figures(self) -> dict[str, float]:
         return {
             "game_seconds_per_cpu_second": 60 * self.minutes / self.cpu,
             "cpu_ms_per_match": 1000 * self.cpu / self.minutes,
             "matches_per_second": self.minutes / self.wall,
+            "cpu_ms_per_seat": 1000 * self.cpu / self.minutes / self.seats,
         }
 
 
@@ -51,50 +57,63 @@ def measure(work: Callable[[], float]) -> Speed:
     return Speed(minutes, _cpu_seconds() - cpu, time.perf_counter() - wall)
 
 
-def measure_floor(engine: Engine, minutes: int) -> Speed:
+def measure_floor(engine: Engine, minutes: int, maps: Sequence[str] = (ROOM_MAP,)) -> Speed:
     """Two stock bots on the engine alone: no module of ours, and no controller."""
-    room = load_map(engine, ROOM_MAP, Terms().room)
+    each = ceil(minutes / len(maps))
+    loaded = [load_map(engine, name, Room()) for name in maps]
+    return measure(lambda: sum(_let_stock_bots_play(engine, files, each) for files in loaded))
 
-    def work() -> float:
-        with closing(EngineProcess()) as process:
-            process.lay_out_server(engine, room)
-            for name in MODULE_NAMES:
-                (process.folder / MOD / name).unlink()
-                process.link(f"{MOD}/{name}", engine.find_game_module())
-            bots = ["addbot Sarge 5"] * 2
-            script = [f"devmap {room.name}", *bots, f"wait {minutes * FRAMES_PER_MINUTE}", "quit"]
-            process.start_server(engine, {**FULL_SPEED, "sv_maxclients": 2}, script)
-            deadline = time.monotonic() + engine.timeout + minutes
-            while process.alive() and time.monotonic() < deadline:
-                time.sleep(0.02)
-            if process.alive() or "entered the game" not in process.log():
-                raise ArenaError(f"The stock bots did not play. {process.last_lines()}")
-        return minutes
 
-    return measure(work)
+def _let_stock_bots_play(engine: Engine, game_map: MapFiles, minutes: int) -> int:
+    with closing(EngineProcess()) as process:
+        process.lay_out_server(engine, game_map)
+        for name in MODULE_NAMES:
+            (process.folder / MOD / name).unlink()
+            process.link(f"{MOD}/{name}", engine.find_game_module())
+        bots = ["addbot Sarge 5"] * 2
+        script = [f"devmap {game_map.name}", *bots, f"wait {minutes * FRAMES_PER_MINUTE}", "quit"]
+        process.start_server(engine, {**FULL_SPEED, "sv_maxclients": 2}, script)
+        deadline = time.monotonic() + engine.timeout + minutes
+        while process.alive() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        if process.alive() or "entered the game" not in process.log():
+            raise ArenaError(f"The stock bots did not play. {process.last_lines()}")
+    return minutes
+
+
+def bench_maps(matches: int) -> tuple[str, ...]:
+    """As many training maps as get a full batch each, as they do in training."""
+    return DEATHMATCH_MAPS.training[: max(1, matches // MAP_BATCH)]
 
 
 def measure_cases(
-    open_pool: Callable[[], Pool], matches: int, seed: int
+    open_pool: Callable[[], Pool], matches: int, seed: int, *, whole_game: bool
 ) -> Iterator[tuple[str, Speed]]:
-    """Sparring against skill 5, with 60 different random agents as in a generation."""
+    """One-minute matches against skill 5. Rule lists are 60 random ones, as in a generation."""
     rng, seeds = np.random.default_rng(seed), match_seeds(Purpose.EVALUATION, matches, seed)
 
     def agents(shape: RuleList) -> list[Agent]:
-        population = random_population(60, shape, rng, turn=90, opponent_chance=0.5)
-        return list(islice(cycle(population.agents(shape)), matches))
+        return random_population(60, shape, rng, turn=90, opponent_chance=0.5).agents(shape)
 
-    def play(players: list[Agent], rivals: list[Agent] | list[Stock]) -> Speed:
+    def play(terms: Terms, players: Sequence[Player], rivals: Sequence[Player]) -> Speed:
         def work() -> float:
+            games = enumerate(zip(cycle(players), cycle(rivals), seeds))
             with open_pool() as pool:
-                games = zip(players, rivals, seeds, strict=True)
-                return len(pool.play([versus(Terms(mode="sparring"), *game) for game in games]))
+                pool.play([versus(terms, *game, turn) for turn, game in games])
+            return pool.minutes
 
-        return measure(work)
+        return replace(measure(work), seats=terms.seats)
 
-    stock = [Stock()] * matches
-    yield "base", play(agents(RuleList()), stock)
-    yield "21x21 grid", play(agents(RuleList(grid_size=21)), stock)
-    yield "400 rules", play(agents(RuleList(rules=400)), stock)
-    yield "two agents", play(agents(RuleList()), agents(RuleList()))
-    yield "champion", play([load_agent(ROOM_CHAMPION)] * matches, stock)
+    room, stock = Terms(mode="sparring"), [Stock()]
+    yield "base", play(room, agents(RuleList()), stock)
+    yield "21x21 grid", play(room, agents(RuleList(grid_size=21)), stock)
+    yield "400 rules", play(room, agents(RuleList(rules=400)), stock)
+    yield "two agents", play(room, agents(RuleList()), agents(RuleList()))
+    yield "room-champion", play(room, [load_agent("pybridge:room-champion")], stock)
+    if whole_game:
+        on_maps = partial(Terms, map=bench_maps(matches), seconds=60)
+        champion = [load_agent("pybridge:champion")]
+        yield "grid on maps", play(on_maps("deathmatch"), agents(RuleList()), stock)
+        yield "duel", play(on_maps("duel"), champion, stock)
+        yield "duel of two agents", play(on_maps("duel"), champion, champion)
+        yield "ffa of 8", play(on_maps("ffa"), champion, stock)

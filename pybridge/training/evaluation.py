@@ -17,6 +17,7 @@ from pybridge.training.pool import Pool
 
 P = TypeVar("P", bound=Policy)
 SKILLS = range(1, 6)
+PART_MINUTES = 30  # of a recording, for each worker
 
 
 def plays_whole_game(players: Sequence[Player]) -> bool:
@@ -66,14 +67,22 @@ def ladder(
 
 
 def record_stock(
-    pool: Pool, terms: Terms, model: Stock, *, minutes: float, seed: int
+    pool: Pool,
+    terms: Terms,
+    model: Player,
+    opponent: Stock | None = None,
+    *,
+    minutes: float,
+    seed: int,
 ) -> Iterator[Recording]:
-    """What a stock bot with a sensor sees and does against its own like. Yields it part by part,
-    so that a caller can keep it safe from interruption."""
+    """What a player sees and does against a stock bot, by default its own like. Yields it part by
+    part, so that a caller can keep it safe from interruption."""
     check_length(minutes, model.sensor)
-    source = f"{model.bot} at skill {model.skill}, {terms.mode}, on the {pool.spec.name}"
-    matches = _observed(pool, terms, model, Stock(model.bot, model.skill), minutes, seed)
-    batch = 30 * pool.workers
+    like = Stock(model.bot, model.skill) if isinstance(model, Stock) else Stock()
+    who = f"{like.bot} at skill {like.skill}" if isinstance(model, Stock) else "an agent"
+    source = f"{who}, {terms.mode}, on the {pool.spec.name}"
+    matches = _observed(pool, terms, model, opponent or like, minutes, seed)
+    batch = matches_in(PART_MINUTES, terms) * pool.workers
     for first in range(0, len(matches), batch):
         results = pool.play(matches[first : first + batch], Detail.EVERYTHING)
         yield recording_of([r.trace for r in results if r.trace], model.sensor, source)

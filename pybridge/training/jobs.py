@@ -78,7 +78,7 @@ def _batches(group: Job, arena: ArenaName) -> int:
 def _shared_out(jobs: list[Job], workers: int) -> list[Job]:
     """Deals the jobs as the pool will, and cuts one only where other workers would wait for it."""
     share, loads = sum(job.cost for job in jobs) / workers, np.zeros(workers)
-    waiting, dealt = sorted(jobs[::-1], key=lambda job: job.cost), []
+    waiting, dealt = sorted(jobs, key=lambda job: job.cost), []
     while waiting:
         job, worker = waiting.pop(), loads.argmin()
         room = share - loads[worker]

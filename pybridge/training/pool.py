@@ -30,6 +30,7 @@ class Pool(ABC):
     def __init__(self, spec: ArenaSpec, workers: int) -> None:
         self.spec, self.workers = spec, workers
         self.on_played: Callable[[int], None] = lambda matches: None
+        self.minutes = 0.0  # of all the matches that it has played
         self._checked: dict[Terms, dict[str, str]] = {}
 
     def check(self, terms: Terms) -> dict[str, str]:
@@ -46,6 +47,7 @@ class Pool(ABC):
         by_place: dict[int, Result] = {}
         for job, results in self._run(jobs):
             by_place.update(zip(job.places, results, strict=True))
+            self.minutes += len(results) * job.matches[0].terms.minutes
             self.on_played(len(results))
         return [by_place[place] for place in range(len(matches))]
 
