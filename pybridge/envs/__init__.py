@@ -1,4 +1,4 @@
-"""Gymnasium and PettingZoo environments. Importing this registers `pybridge/Duel-v0`."""
+"""Gymnasium and PettingZoo environments. Importing this registers them: docs/environments.md."""
 
 try:
     import gymnasium
@@ -6,12 +6,17 @@ try:
 except ImportError as error:
     raise ImportError('In the pybridge folder, run `pip install ".[envs]"`.') from error
 
-from pybridge.envs.parallel import DuelParallelEnv as parallel_env
+from pybridge.envs.actions import DISCRETE_CHOICES
+from pybridge.envs.observations import FLAT_NAMES
+from pybridge.envs.parallel import MatchParallelEnv as parallel_env
+from pybridge.envs.policy import EnvPolicy
 
-__all__ = ["parallel_env"]
+__all__ = ["DISCRETE_CHOICES", "FLAT_NAMES", "EnvPolicy", "parallel_env"]
 
-gymnasium.register(
-    "pybridge/Duel-v0",
-    entry_point="pybridge.envs.single:DuelEnv",
-    vector_entry_point="pybridge.envs.vector:DuelVectorEnv",
-)
+for _name, _whole_game in {"Duel-v0": False, "Match-v0": True}.items():
+    gymnasium.register(
+        f"pybridge/{_name}",
+        entry_point="pybridge.envs.single:MatchEnv",
+        vector_entry_point="pybridge.envs.vector:MatchVectorEnv",
+        kwargs={"whole_game": _whole_game},
+    )

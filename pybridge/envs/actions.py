@@ -1,0 +1,93 @@
+"""Learners' actions, in each form, as commands."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from pybridge.agent.policy import Commands, Seen
+from pybridge.agent.senses import Sensor
+from pybridge.arena.steering import GREATEST_COMMAND, LEAST_COMMAND
+from pybridge.arena.terms import WEAPON_NUMBERS
+from pybridge.envs.observations import nearest_items
+from pybridge.errors import PybridgeError
+from pybridge.schema import ITEM_KINDS, MOVE_SIZE, names
+
+# Choice 0 always does nothing. A move has the first four.
+DISCRETE_CHOICES: dict[str, tuple[Any, ...]] = {
+    "forward": (0, 1, -1),
+    "right": (0, 1, -1),
+    "turn": (0, 1, -1, 3, -3, 8, -8, 18, -18, 36, -36, 72, -72),
+    "attack": (0, 1),
+    "tilt": (0, 1, -1, 4, -4, 15, -15),
+    "up": (0, 1, -1),
+    "weapon": ("keep", *WEAPON_NUMBERS),
+    "use": (0, 1),
+    "goal": ITEM_KINDS,
+}
+_VALUES = {
+    name: np.arange(len(choices)) if isinstance(choices[0], str) else np.array(choices)
+    for name, choices in DISCRETE_CHOICES.items()
+}
+_COUNTS = np.array([len(choices) for choices in DISCRETE_CHOICES.values()])
+_WHOLE_NUMBERS = ("attack", "up", "weapon", "use")
+
+
+class Form(NamedTuple):
+    space: Callable[[], spaces.Space[Any]]
+    commands: Callable[[Any, Seen], Commands]  # from one action for each seat
+
+
+def action_form(name: str, sensor: Sensor) -> Form:
+    if name == "named":
+        return Form(_command_space if sensor.whole_game else _move_space, lambda given, _: given)
+    if name == "discrete":
+        counts = _COUNTS if sensor.whole_game else _COUNTS[:MOVE_SIZE]
+        return Form(
+            lambda: spaces.MultiDiscrete(counts), lambda given, seen: _chosen(given, seen, counts)
+        )
+    raise PybridgeError(f"There is no form of actions {name!r}; use 'named' or 'discrete'.")
+
+
+def stacked(actions: Sequence[Any]) -> Any:
+    """The actions of single seats, as a batch."""
+    if not all(isinstance(action, Mapping) for action in actions):
+        return actions
+    keys = {key for action in actions for key in action}
+    return {key: [action.get(key, 0) for action in actions] for key in keys}
+
+
+def _move_space() -> spaces.Box:
+    return spaces.Box(LEAST_COMMAND[:MOVE_SIZE], GREATEST_COMMAND[:MOVE_SIZE])
+
+
+def _command_space() -> spaces.Dict:
+    fields: dict[str, spaces.Space[Any]] = {}
+    for name, low, high in zip(names("command"), LEAST_COMMAND, GREATEST_COMMAND, strict=True):
+        whole = spaces.Discrete(int(high - low) + 1, start=int(low))
+        fields[name] = whole if name in _WHOLE_NUMBERS else spaces.Box(low, high, ())
+    return spaces.Dict(fields)
+
+
+def _chosen(given: Any, seen: Seen, counts: np.ndarray[Any, Any]) -> Commands:
+    try:
+        choices = np.asarray(given, float)
+        if choices.shape != (len(seen.grids), len(counts)):
+            raise ValueError(f"the shape is {choices.shape}, not {len(seen.grids), len(counts)}")
+        wrong = ~((choices >= 0) & (choices < counts) & (choices == np.floor(choices)))
+        if wrong.any():
+            column = wrong.any(axis=0).argmax()
+            name, value = list(_VALUES)[column], choices[wrong[:, column], column][0]
+            shown = "NaN" if np.isnan(value) else f"{value:g}"
+            raise ValueError(f"{name} is {shown}, not a whole number below {counts[column]}")
+    except (TypeError, ValueError) as error:
+        fields = ", ".join(list(_VALUES)[: len(counts)])
+        raise PybridgeError(f"A discrete action chooses ({fields}), but {error}.") from None
+    columns = zip(_VALUES.items(), choices.astype(np.intp).T, strict=False)
+    command = {name: values[column] for (name, values), column in columns}
+    if len(counts) == MOVE_SIZE:
+        return np.column_stack(list(command.values()))
+    goal = nearest_items(seen)[np.arange(len(choices)), command.pop("goal")]
+    command["pitch"] = seen.own["pitch"] + command.pop("tilt")
+    return command | {"travel": goal["kind"] > 0} | {f"goal_{axis}": goal[axis] for axis in "xyz"}
