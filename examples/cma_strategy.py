@@ -1,4 +1,7 @@
-"""Lets pycma tune nine rules. Needs `pip install cma`."""
+"""Lets pycma tune the turns of nine rules, as a Strategy. Needs `pip install cma`.
+
+Stop it at any moment and start it again: it goes on, and ends with the same champion.
+"""
 
 import cma
 import numpy as np
@@ -11,28 +14,54 @@ SITUATIONS = pybridge.Situations(
     sigma=0.0,
     grids=np.empty((len(BEARINGS), 0, 0), np.uint8),
     scales={"bearing": 1.0},
-    senses=BEARINGS[:, None].astype(float),
+    senses=BEARINGS[:, None],
 )
+DEGREES = 10 + np.abs(BEARINGS) / 2  # of turn in each rule, for a gene of 1
+CANDIDATES = 12
 
 
-def agent_for(genes: np.ndarray) -> pybridge.Agent:
-    forward, right, gain = genes
-    commands = [
-        (np.clip(round(forward), -1, 1), np.clip(round(right), -1, 1), turn, abs(bearing) < 20)
-        for bearing, turn in zip(BEARINGS, np.clip(gain * BEARINGS, -180, 180), strict=True)
-    ]
-    return pybridge.Agent(SITUATIONS, np.array(commands, np.float32))
+def agent_for(genes):
+    turns = np.clip(genes * DEGREES, -180, 180)
+    commands = [(1, 0, turn, abs(at) < 20) for at, turn in zip(BEARINGS, turns, strict=True)]
+    return pybridge.Agent(SITUATIONS, commands)
 
 
-def loss(genes: np.ndarray, seed: int) -> float:
-    return -pybridge.evaluate(agent_for(genes), opponent, matches=1, seed=seed, workers=1).net.mean
+def search_after(state, rng):
+    """A state holds only arrays, so pycma's own is made again from what it has been told."""
+    options = {"popsize": CANDIDATES, "verbose": -9, "seed": np.nan}
+    options["randn"] = lambda *shape: rng.standard_normal(shape)
+    search = cma.CMAEvolutionStrategy(np.zeros(len(BEARINGS)), 0.5, options)
+    for genes, losses in zip(state["genes"], state["losses"], strict=True):
+        search.ask()
+        search.tell(list(genes), list(losses))
+    return search
 
 
-opponent = pybridge.Stock(skill=2)
-search = cma.CMAEvolutionStrategy([0, 0, 0.5], 0.5, {"seed": 1, "popsize": 6, "verbose": -9})
-for seed in range(2, 6):
-    candidates = search.ask()
-    search.tell(candidates, [loss(genes, seed) for genes in candidates])
+class Cma(pybridge.Strategy):
+    def start(self, rng):
+        shape = 0, CANDIDATES
+        return {"genes": np.empty((*shape, len(BEARINGS))), "losses": np.empty(shape)}
 
-score = pybridge.evaluate(agent_for(search.mean), opponent, matches=20, seed=1)
-print(f"Net damage a minute: {score.net}")
+    def ask(self, state, generation, rng):
+        return [pybridge.Entry(agent_for(genes)) for genes in search_after(state, rng).ask()]
+
+    def tell(self, state, generation, entries, results):
+        new = {
+            "genes": [entry.agent.commands[:, 2] / DEGREES for entry in entries],
+            "losses": [-result.net for result in results],
+        }
+        return {name: np.concatenate([state[name], [new[name]]]) for name in state}
+
+    def finalists(self, state):
+        return [agent_for(search_after(state, np.random.default_rng(0)).mean)]
+
+
+settings = {
+    "generations": 10,
+    "shared_seeds": True,
+    "duel": {"mode": "sparring", "seconds": 20},
+    "opponent": {"skill": 2},
+    "final": {"score_matches": 20},
+}
+run = pybridge.train("cma-run", settings, strategy=Cma(), resume=True)
+print(f"Net damage a minute: {run.summary.net}, from {run.history[0].mean:+} at first")

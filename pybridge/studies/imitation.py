@@ -31,7 +31,7 @@ SETUPS = {
 }
 
 
-def _imitators(lab: Lab, setup: str, shape: RuleList) -> list[Run]:
+def imitators(lab: Lab, setup: str, shape: RuleList) -> list[Run]:
     recording = lab.folder / f"{setup}.npz"
     if not recording.exists() or lab.files.changed(recording.name):
         model = Stock(PAPERS_OPPONENT.bot, PAPERS_OPPONENT.skill, shape.sensor)
@@ -47,7 +47,7 @@ def _imitators(lab: Lab, setup: str, shape: RuleList) -> list[Run]:
 
 
 def imitation(lab: Lab) -> Findings:
-    imitated = {setup: _imitators(lab, setup, shape) for setup, shape in SETUPS.items()}
+    imitated = {setup: imitators(lab, setup, shape) for setup, shape in SETUPS.items()}
     yield outcomes("Imitation, against the role model", imitated)
     rows: list[list[Cell]] = []
     for setup, runs in imitated.items():

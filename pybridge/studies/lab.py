@@ -12,6 +12,7 @@ from pybridge.agent.file import AnyAgent
 from pybridge.analysis.interval import Interval, mean_interval
 from pybridge.analysis.plots import render
 from pybridge.analysis.runs import Run
+from pybridge.analysis.scores import Evaluation
 from pybridge.arena.match import Player
 from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.terms import Terms
@@ -19,7 +20,7 @@ from pybridge.errors import PybridgeError
 from pybridge.ownership import OwnedFiles
 from pybridge.training import loop
 from pybridge.training.config import Raw, merged
-from pybridge.training.evaluation import Evaluation, evaluate_on
+from pybridge.training.evaluation import evaluate_on
 from pybridge.training.methods import strategy_for
 from pybridge.training.pool import Pool
 from pybridge.training.run_folder import RunFolder

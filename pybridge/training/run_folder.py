@@ -119,7 +119,7 @@ class RunFolder:
     def _is_cut(self, name: str, config: Config) -> bool:
         """Whether the file breaks off, as no edit would leave it. A crash can pad it with zeros."""
         path = self.path / name
-        if not path.is_file():
+        if not (path.is_file() and self._owned.changed(name)):
             return False
         if path.suffix == ".npz":
             with suppress(PybridgeError):
@@ -175,7 +175,7 @@ class RunFolder:
 
     def _spare_name(self, name: str, word: str) -> Path:
         path = self.path / name
-        spares = (path.with_stem(f"{path.stem}.{word}{n if n > 1 else ''}") for n in count(1))
+        spares = (path.with_stem(f"{path.stem}.{word}" + f"-{n}" * (n > 1)) for n in count(1))
         return next(spare for spare in spares if not os.path.lexists(spare))
 
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:

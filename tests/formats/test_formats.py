@@ -1,14 +1,24 @@
 """Files that earlier releases wrote. Add a folder for each new version, and never edit one."""
 
+import json
+import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from folders import contents, edit
 
 import pybridge
+from pybridge import PybridgeError
+from pybridge.agent.file import agent_text
+from pybridge.learn.online import OnlineLearner, OnlineSettings
+from pybridge.schema import STATE_SIZE
+from pybridge.training.config import read_settings
 from support import outcome
 
-V1 = Path(__file__).parent / "v1"
+V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
+METHODS = ["paper", "coevolution", "imitation", "credit", "online"]
 
 
 def test_agents_of_version_1():
@@ -27,11 +37,79 @@ def test_a_recording_of_version_1():
     assert recording.source.startswith("Sarge at skill 5")
 
 
-@pytest.mark.parametrize("method", ["paper", "coevolution", "imitation", "credit", "online"])
-def test_a_run_of_version_1_opens_and_goes_on(method):
+def resume(**settings):
+    return pybridge.train("run", settings, resume=True, workers=1)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_run_of_version_1_opens_whole_and_goes_on(method):
     shutil.copytree(V1 / method, "run")
-    before, log = pybridge.load_run("run"), outcome("run")[1]
-    after = pybridge.train("run", {"generations": 3}, resume=True, workers=1)
+    before, (champion, log) = pybridge.load_run("run"), outcome("run")
+    assert contents("run") == contents(V1 / method)
     assert (before.settings["method"], len(before.history)) == (method, 2)
-    assert after.history[:2] == before.history
+    assert json.loads(agent_text(before.champion)) == json.loads(champion)
+    assert before.summary.nets == json.loads(Path("run/summary.json").read_text())["nets"]
+    assert before.sample.states.shape[-1] == STATE_SIZE
+    assert np.array_equal(before.sample.states[..., :24], np.load("run/sample.npz")["states"])
+    assert resume(generations=3).history[:2] == before.history
     assert outcome("run")[1].startswith(log)
+    assert Path("run/champion.v1.json").read_text() == champion
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_method_gives_what_it_gave_in_version_1(method):
+    shutil.copy(V1 / "recording.npz", ".")
+    shutil.copy(V1 / method / "config.toml", ".")
+    new, old = resume(**read_settings(Path("config.toml"))), pybridge.load_run(V1 / method)
+    assert agent_text(new.champion) == agent_text(old.champion)
+    assert (outcome("run")[1], new.summary.nets) == (outcome(V1 / method)[1], old.summary.nets)
+
+
+def test_an_unfinished_run_of_version_1_ends_as_it_would_have():
+    shutil.copytree(V1 / "paper", "run", ignore=shutil.ignore_patterns("*.json", "sample.npz"))
+    with pytest.raises(PybridgeError, match="has not finished"):
+        pybridge.load_run("run")
+    resume()
+    assert outcome("run") == outcome(V1 / "paper")
+
+
+@pytest.mark.parametrize("name", ["champion.json", "summary.json", "sample.npz"])
+def test_a_cut_file_of_version_1_is_made_again(name):
+    shutil.copytree(V1 / "paper", "run")
+    os.truncate(Path("run", name), 50)
+    assert resume().summary.nets == pybridge.load_run(V1 / "paper").summary.nets
+    assert outcome("run") == outcome(V1 / "paper")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "words"),
+    [
+        ("config.toml", "skill = 1", "skill = 5", "champion says: .*skill 1"),
+        ("config.toml", 'arena = "mock"', "", "no longer says what arena"),
+        ("config.toml", '"paper"', '"coevolution"', "does not describe"),
+        ("champion.json", '"attack": 0', '"attack": 1', r"champion\.json .*Move it away"),
+    ],
+)
+def test_an_edited_run_of_version_1_is_refused_and_left_alone(name, old, new, words):
+    shutil.copytree(V1 / "paper", "run")
+    edit(Path("run", name), old, new)
+    before = contents("run")
+    with pytest.raises(PybridgeError, match=words):
+        pybridge.load_run("run")
+    with pytest.raises(PybridgeError, match=words):
+        resume(generations=3)
+    assert contents("run") == before
+
+
+@pytest.mark.parametrize("start", ["champion", "first.json"])
+def test_the_start_of_version_1_is_the_agent_that_it_meant(start):
+    agent, stored = (
+        pybridge.load_agent("room-champion"),
+        dict(np.load(V1 / "online/checkpoint.npz")),
+    )
+    pybridge.save_agent(agent, "first.json")
+    shutil.copytree(V1 / "online", "run", ignore=shutil.ignore_patterns("*.json", "*.npz"))
+    state = OnlineLearner.starting_from(agent, OnlineSettings(), seed=0).state
+    np.savez("run/checkpoint.npz", **stored | {f"state.{key}": state[key] for key in state})
+    edit("run/config.toml", 'start = ""', f'start = "{start}"')
+    assert np.allclose(resume().champion.commands, agent.commands, atol=0.01)

@@ -3,10 +3,10 @@ import pytest
 
 import pybridge
 from pybridge import Stock
-from pybridge.agent.senses import RIGHT
 from pybridge.learn.credit import Lattice, aimed_agent
 from pybridge.learn.kinship import mirror_twins
 from pybridge.learn.rule_credit import Learning, RuleCredit, discounted_sums
+from pybridge.schema import RIGHT
 
 QUICK_FINAL = {"play_off_matches": 4, "score_matches": 2}
 
@@ -37,7 +37,7 @@ def test_a_rewarded_move_wins_and_its_twin_learns_the_mirror_image():
 @pytest.mark.parametrize(
     "settings",
     [{"generations": 5, "credit": {"candidates": 20}}, {"method": "online"}],
-    ids=["default", "online"],
+    ids=["credit", "online"],
 )
 def test_a_short_run_improves_on_its_start(settings):
     run = pybridge.train(
@@ -52,6 +52,6 @@ def test_a_short_run_improves_on_its_start(settings):
 
 @pytest.mark.engine
 @pytest.mark.parametrize("skill", range(1, 6))
-def test_the_shipped_champion_wins(skill):
-    score = pybridge.evaluate("champion", Stock(skill=skill), matches=8, workers=1)
+def test_the_rooms_champion_wins(skill):
+    score = pybridge.evaluate("room-champion", Stock(skill=skill), matches=8, workers=1)
     assert score.net.low > 300

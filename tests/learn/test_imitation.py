@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import pybridge
-from pybridge import Duel, PybridgeError, Sensor, Stock
+from pybridge import PybridgeError, Sensor, Stock
 from pybridge.arena.loop import play_batch
-from pybridge.arena.types import Match
+from pybridge.arena.match import versus
+from pybridge.arena.terms import Terms
 from pybridge.recording import Recording
 from support import small
 
@@ -22,7 +23,7 @@ def recording():
 
 def test_recording_does_not_change_the_match(arena):
     plain, watched = (
-        play_batch(arena, Duel(seconds=30), [Match(bot, Stock(), 5)])
+        play_batch(arena, [versus(Terms(seconds=30), bot, Stock(), 5)])
         for bot in (Stock(), Stock(sensor=Sensor()))
     )
     assert plain == watched
@@ -40,6 +41,16 @@ def test_every_grid_of_the_champion_was_recorded(recording):
     champion = pybridge.train("run", IMITATE, workers=1).champion
     recorded = {grid.tobytes() for grid in recording.grids}
     assert {grid.tobytes() for grid in champion.situations.grids} <= recorded
+
+
+def test_a_run_goes_on_without_its_recording_but_not_with_another(recording):
+    pybridge.train("run", IMITATE, workers=1)
+    other = pybridge.record(minutes=1, sensor=Sensor(size=7), arena="mock", seed=2, workers=1)
+    pybridge.save_recording(other, "model.npz")
+    with pytest.raises(PybridgeError, match=r"model\.npz has changed"):
+        pybridge.train("run", {"generations": 4}, resume=True, workers=1)
+    Path("model.npz").unlink()
+    assert len(pybridge.train("run", {"generations": 4}, resume=True, workers=1).history) == 4
 
 
 def test_another_grid_is_refused_and_leaves_no_run(recording):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pybridge.agent.senses import OPPONENT, TURN
+from pybridge.agent.senses import OPPONENT
 from pybridge.learn.coevolution import CoevolutionStrategy
 from pybridge.learn.paper import Evolution, PaperStrategy
 from pybridge.learn.population import (
@@ -13,7 +13,8 @@ from pybridge.learn.population import (
     mutate_grids,
     random_population,
 )
-from pybridge.results import Result, Score
+from pybridge.results import Result, SeatResult
+from pybridge.schema import TURN
 
 SHAPE = RuleList(grid_size=7, rules=200)
 seeded = given(st.integers(0, 999).map(np.random.default_rng))
@@ -24,7 +25,7 @@ def population(rng, count=10):
 
 
 def results(nets):
-    return [Result(net, 0, 0, 0, seed=0, rival=Score(0, net, 0, 0)) for net in nets]
+    return [Result(net, seats=(SeatResult(net, agent=True), SeatResult(taken=net))) for net in nets]
 
 
 @seeded
