@@ -3,6 +3,6 @@
 from pybridge.agent.tactics.goals import GOALS
 from pybridge.agent.tactics.gunnery import LOOKS
 from pybridge.agent.tactics.tactician import REASONS, Tactician
-from pybridge.agent.tactics.weights import WEAPONS
+from pybridge.agent.tactics.weights import MEANINGS, WEAPONS
 
-__all__ = ["GOALS", "LOOKS", "REASONS", "WEAPONS", "Tactician"]
+__all__ = ["GOALS", "LOOKS", "MEANINGS", "REASONS", "WEAPONS", "Tactician"]

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from pybridge.agent.tactics.footwork import SITUATION, STEP
+from pybridge.agent.tactics.footwork import SITUATION
 from pybridge.agent.tactics.tactician import MAX_FOOTWORK_RULES, Tactician
-from pybridge.agent.tactics.weights import LARGEST, LEAST_FACTOR, TABLES, WEIGHTS
+from pybridge.agent.tactics.weights import LARGEST, LEAST_FACTOR, STEP, TABLES, WEIGHTS
 from pybridge.settings import Settings, convert
 
 _Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]

@@ -10,19 +10,11 @@ from pybridge.agent.senses import Floats, Indices
 from pybridge.agent.tactics.body import DELAY, Body, Mask, Places, cross, dot, heading, places
 from pybridge.agent.tactics.gunnery import SLOWNESS
 from pybridge.agent.tactics.target import Target
-from pybridge.agent.tactics.weights import Weight, Weights
+from pybridge.agent.tactics.weights import STEP, Weights
 from pybridge.schema import NEVER
 
 # A rule's situation, with the difference in each sense that counts as a distance of 1.
 SITUATION = {"distance": 300.0, "edge": 1.0, "missiles": 1.0}
-# A rule's step. The first three are weights that add up to a direction.
-STEP = {
-    "approach": Weight(0, 0.35),
-    "circle": Weight(0.6, 0.3),
-    "travel": Weight(0.8, 0.25),
-    "reverse": Weight(0.05, 0.04),  # the chance, in each decision, of circling the other way
-    "jump": Weight(-0.02, 0.04),  # the chance of a jump
-}
 FIRST_RULES = np.float32(
     [
         (*situation, *(weight.start for weight in STEP.values()))

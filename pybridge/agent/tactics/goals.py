@@ -58,7 +58,7 @@ class Goals:
             target.place,
             target.floor,
         )
-        if body.own["team"].any():
+        if seen.players["ally"].any():
             scores[:, 1], spots[:, 1], zs[:, 1] = self._escort(body, seen.players)
         scores *= self._shunned_until[:, : shape[1]] <= body.time[:, None]
         scores[:, 2], spots[:, 2], zs[:, 2] = 1e-6, *self._roam(body, spent)

@@ -113,7 +113,7 @@ class Gunnery:
         attack &= np.hypot(turn, pitch - own["pitch"]) + unsteady < trigger
         attack &= ~target.unaware | (edge > weights["sneak"]) | switching
         attack &= np.minimum(own["clear"], target.distance) >= EXPLOSIVE[held] * weights["blast"]
-        if own["team"].any():
+        if players["ally"].any():
             attack &= ~_ally_in_line(body, players, yaw, target.distance)
         return Aim(turn, pitch, sweep * (look == TARGET), attack, look)
 

@@ -35,7 +35,7 @@ class Tactician(Policy):
     """It holds exactly what its file can, so it plays the same after saving."""
 
     weights: Floats  # in the order of weights.WEIGHTS
-    rules: Floats  # rows of footwork.SITUATION, then footwork.STEP
+    rules: Floats  # rows of footwork.SITUATION, then weights.STEP
     about: str = ""
 
     agent_class: ClassVar[Literal["whole_game"]] = "whole_game"
