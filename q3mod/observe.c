@@ -16,6 +16,10 @@ void pb_observe_keys(pb_seat_t *seat) {
     keys->right += (float)usercmd.right / Q3_FULL_MOVE;
     if (usercmd.buttons & Q3_BUTTON_ATTACK) keys->attack = 1;
     seat->conduct.frames++;
+    /* A dead player's weapon stops in the state that it had. */
+    int *weapon_time = &seat->conduct.weapon_time, before = *weapon_time;
+    bool fired = pb_has_fired(seat->client, weapon_time, pb_game.frame_msec);
+    seat->conduct.fired |= fired && (pb_alive(seat->client) || *weapon_time > before);
 }
 
 static pb_move_t take_what_it_did(pb_conduct_t *conduct, int client) {
@@ -80,7 +84,11 @@ void pb_observe(pb_seat_t *seat, pb_state_t *state, uint8_t *cells, float *world
         .team = (float)pb_team(client),
         .still = (float)conduct->still_decisions * DECISION_SECONDS,
         .longest_still = (float)conduct->most_anchored_decisions * DECISION_SECONDS,
+        .weapon = (float)player->weapon,
+        .fired = conduct->fired,
+        .carrying = pb_carries_flag(client),
     };
+    conduct->fired = false;
     PB_SET_XYZ(*state, , player->origin);
     if (seat->sensor.limited) pb_world_observe(seat, world, cells);
     else if (alive) pb_duel_senses(seat, state, cells);

@@ -18,7 +18,8 @@ typedef struct {
 /* What a player has been doing. */
 typedef struct {
     pb_move_t keys; /* summed over `frames` */
-    int frames, spawn_count;
+    int frames, spawn_count, weapon_time;
+    bool fired;
     float last_yaw;
     q3_vec3 last_origin, anchor;
     int still_decisions, anchored_decisions, most_anchored_decisions;

@@ -1,6 +1,7 @@
 """The one interface for whatever decides."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -56,8 +57,9 @@ class Policy:
 
     def seated(self, policies: Sequence[Self]) -> "Policy":
         """What decides for these policies of its kind, one for each seat. State belongs there, so
-        that a match whose server failed can be played again."""
-        return self
+        that a match whose server failed can be played again. By default it is a shallow copy:
+        what `decide` assigns to `self` stays with those seats."""
+        return copy(self)
 
     def learnt(self) -> Arrays | None:
         """What a seated policy that learns has come to know."""

@@ -8,7 +8,7 @@ import numpy as np
 from pybridge.agent.matcher import Matcher
 from pybridge.agent.policy import Commands, Policy, Seen
 from pybridge.agent.senses import Floats, Indices, Sensor
-from pybridge.agent.situations import Situations
+from pybridge.agent.situations import Situations, numbers
 from pybridge.choices import AgentClass
 from pybridge.errors import PybridgeError
 from pybridge.schema import ATTACK, MOVE_SIZE, TURN
@@ -24,7 +24,10 @@ class Agent(Policy):
     sensor: Sensor = field(init=False)
 
     def __post_init__(self) -> None:
-        given, shape = np.asarray(self.commands, np.float32), (len(self.situations), MOVE_SIZE)
+        if not isinstance(self.situations, Situations):
+            raise PybridgeError("An agent is made of a pybridge.Situations, and their commands.")
+        given = numbers(self.commands, "commands").astype(np.float32)
+        shape = len(self.situations), MOVE_SIZE
         if given.shape != shape:
             raise PybridgeError(
                 f"An agent with {shape[0]} situations needs as many rows of (forward, right, turn, "

@@ -1,12 +1,13 @@
 """The left-hand sides of a rule list, and the measure of their distance from the present."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pybridge.agent.senses import (
     EMPTY,
@@ -25,12 +26,19 @@ MAX_RULES = 20_000
 Scale = Annotated[float, Meta(ge=1e-3, le=1e6)]
 
 
+def numbers(given: ArrayLike, name: str) -> NDArray[Any]:
+    with suppress(ValueError):
+        if (array := np.atleast_1d(given)).dtype.kind in "biuf":
+            return array
+    raise PybridgeError(f"An agent's {name} must be an array of numbers, not {given!r:.60}.")
+
+
 class _Measure(Settings, frozen=True):
     sensor: Sensor
     sigma: Sigma
     scales: dict[Sense, Scale]
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if self.sensor.whole_game:
             raise ValueError("a rule list has the papers' senses, so leave out whole_game")
         if self.sensor.size == 1 or not (self.sensor.size or self.scales):
@@ -50,9 +58,10 @@ class Situations:
 
     def __post_init__(self) -> None:
         measure = checked(_Measure(self.sensor, self.sigma, dict(self.scales)), source="Situations")
-        grids, size = np.asarray(self.grids), measure.sensor.size
+        grids, size = numbers(self.grids, "grids"), measure.sensor.size
         rules = len(grids)
-        senses = np.array(self.senses if self.scales else np.empty((rules, 0)), np.float64)
+        senses = numbers(self.senses if self.scales else np.empty((rules, 0)), "senses")
+        senses = senses.astype(np.float64)
         if not 1 <= rules <= MAX_RULES:
             raise PybridgeError(f"An agent has from 1 to {MAX_RULES} rules, not {rules}.")
         if grids.shape != (rules, size, size) or senses.shape != (rules, len(self.scales)):

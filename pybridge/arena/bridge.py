@@ -26,7 +26,14 @@ class Bridge:
         self._socket = self._context.socket(zmq.DEALER)
         self._socket.linger = 0
         self._socket.rcvtimeo = self._socket.sndtimeo = SLICE_MSEC
-        self._socket.bind(endpoint)
+        try:
+            self._socket.bind(endpoint)
+        except zmq.ZMQError as error:
+            self.close()
+            raise PybridgeError(
+                f"Cannot make a socket in the temporary folder: {zmq.strerror(error.errno)}. "
+                "Make room there, or name another in TMPDIR."
+            ) from None
         self._matches, self._sizes = 0, list[int]()
 
     def shake_hands(self, setup: bytes) -> None:

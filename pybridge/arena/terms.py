@@ -29,7 +29,7 @@ DEATHMATCH_MAPS = Maps(
     test=("aggressor", "czest1dm", "kaos2", "oa_pvomit", "oa_rpg3dm2", "oa_shouse"),
 )
 FLAG_MAPS = Maps(
-    training=("oa_bases3", "oa_bases5", "am_lavactf", "ps9ctf", "oa_minia", "oa_spirit3"),
+    training=("oa_bases3", "oa_bases5", "am_lavactf", "ps9ctf", "pul1ctf", "oa_spirit3"),
     test=("hydronex2", "oa_ctf2", "oasago2", "ps37ctf2"),
 )
 _PLAYERS: dict[Mode, int] = {"ffa": 8, "team": 6, "ctf": 6}

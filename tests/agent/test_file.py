@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pybridge import PybridgeError, load_agent, save_agent
-from pybridge.agent.file import MAX_FILE_BYTES
+from pybridge.agent.file import MAX_FILE_BYTES, ROOM_CHAMPION, load_agent, save_agent
+from pybridge.errors import PybridgeError
 from support import random_agents
 
 FILE = Path("agent.json")
@@ -37,8 +37,8 @@ def test_an_agent_comes_back_exactly(seed, size, rules):
 
 
 def test_an_extended_agent_comes_back_exactly():
-    save_agent(load_agent("champion"), FILE)
-    assert_same(load_agent(FILE), load_agent("champion"))
+    save_agent(load_agent(ROOM_CHAMPION), FILE)
+    assert_same(load_agent(FILE), load_agent(ROOM_CHAMPION))
     assert load_agent(FILE).agent_class == "extended"
 
 
@@ -67,7 +67,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(agent, retype):
         (lambda raw: raw["rules"][0].update(grid=["..."]), r"rules\[0\].grid must be 5 rows"),
         (lambda raw: raw["grid"].update(size=4), "size must be odd"),
         (lambda raw: raw.update(pitch=True), 'declare "extended"'),
-        (lambda raw: raw.update(version=2), "Upgrade pybridge"),
+        (lambda raw: raw.update(version=99), "Upgrade pybridge"),
         (lambda raw: raw.update(rules=[]), "rules"),
         (lambda raw: raw.update(rules=[{}] * 20_001), "limit of 20000 rules"),
     ],

@@ -3,18 +3,20 @@
 import numpy as np
 import pytest
 
-from pybridge import SENSES, Column, Duel, PybridgeError, Room, Sensor, Stock
-from pybridge.agent.senses import EMPTY, FILLED, OPPONENT
+from pybridge.agent.senses import EMPTY, FILLED, OPPONENT, SENSES, Sensor
 from pybridge.arena.loop import play_batch
-from pybridge.arena.types import Match
-from pybridge.results import DEALT, DEATHS, SENSED, TAKEN, YAW, X, Y
+from pybridge.arena.match import Seat, Stock, versus
+from pybridge.arena.room import Column, Room
+from pybridge.arena.terms import Terms
+from pybridge.errors import PybridgeError
+from pybridge.schema import DEALT, DEATHS, SENSED, TAKEN, YAW, X, Y, columns
 from support import commands, random_agents
 
-AGENTS = Sensor(), Sensor()
+AGENTS = [Seat(Sensor())] * 2
 
 
 def pose(arena, first, second, mode="deathmatch"):
-    return arena.reset(Duel(mode=mode), AGENTS, [1], np.float32([[first, second]]))
+    return arena.reset(Terms(mode), AGENTS, [1], np.float32([[first, second]]))
 
 
 def senses(observation):
@@ -56,8 +58,10 @@ def test_commands_go_forward_right_and_turn_left(arena):
 @pytest.mark.parametrize("mode", ["sparring", "deathmatch"])
 def test_the_shotgun_fires_once_a_second_and_kills_only_in_deathmatch(arena, mode):
     pose(arena, (450, 0, 0), (490, 0, 180), mode)
-    for _ in range(25):
-        states = arena.step(commands(1, (0, 0, 0, 1))).states[0]
+    course = np.stack([arena.step(commands(1, (0, 0, 0, 1))).states[0] for _ in range(25)])
+    states, (weapon, fired) = course[-1], course.T[columns("state", "weapon", "fired")]
+    assert np.argwhere(fired).tolist() == [[0, 0], [0, 10], [0, 20]]
+    assert weapon[0].tolist() == [3] * 25
     assert states[0, DEALT] == states[1, TAKEN]
     if mode == "sparring":
         assert (states[0, DEALT], states[1, DEATHS]) == (330, 0)
@@ -66,19 +70,24 @@ def test_the_shotgun_fires_once_a_second_and_kills_only_in_deathmatch(arena, mod
 
 
 def test_a_match_depends_on_its_seed_alone(arena):
-    duel = Duel(seconds=20)
-    matches = [Match(agent, Stock(), seed) for seed, agent in enumerate(random_agents(6))]
-    together = play_batch(arena, duel, matches)
-    assert play_batch(arena, duel, matches[::-1]) == together[::-1]
-    assert [play_batch(arena, duel, [match])[0] for match in matches] == together
-    others = play_batch(arena, duel, [Match(matches[0].first, Stock(), seed) for seed in range(4)])
+    terms, agents = Terms(seconds=20), random_agents(6)
+    matches = [versus(terms, agent, Stock(), seed) for seed, agent in enumerate(agents)]
+    together = play_batch(arena, matches)
+    assert play_batch(arena, matches[::-1]) == together[::-1]
+    assert [play_batch(arena, [match])[0] for match in matches] == together
+    others = play_batch(arena, [versus(terms, agents[0], Stock(), seed) for seed in range(4)])
     assert len({(result.dealt, result.taken) for result in others}) == 4
 
 
 def test_stock_bots_fight_in_a_room_of_other_settings(arena):
     room = Room(1400, (Column(-300, 0, 128), Column(300, 200, 256), Column(0, -400, 64)))
-    results = play_batch(arena, Duel(room=room), [Match(Stock(), Stock(), s) for s in range(4)])
+    results = play_batch(arena, [versus(Terms(room=room), Stock(), Stock(), s) for s in range(4)])
     assert min(result.dealt + result.taken for result in results) > 300
+
+
+def test_a_bot_that_does_not_exist_is_refused(arena):
+    with pytest.raises(PybridgeError, match="has no bot 'Nobody'"):
+        arena.reset(Terms(), [Seat(Sensor()), Seat(Stock("Nobody"))], [1])
 
 
 def test_a_step_before_a_reset_is_refused(arena):

@@ -7,15 +7,19 @@ import numpy as np
 import pytest
 import zmq
 
-from pybridge import Duel, PybridgeError, Sensor, Stock
+from pybridge.agent.senses import Sensor
 from pybridge.arena import wire
 from pybridge.arena.bridge import Bridge
+from pybridge.arena.match import Seat, Stock
 from pybridge.arena.mock.arena import MockArena
 from pybridge.arena.mock.server import serve_mock
+from pybridge.arena.terms import Terms
+from pybridge.errors import PybridgeError
 from support import commands
 
-ENDPOINT, SIDES, DUEL = "ipc://bridge", (Sensor(size=9), Stock(skill=4)), Duel(mode="sparring")
-SETUP = wire.setup_message(SIDES, DUEL.room, shortcuts=True)
+ENDPOINT, TERMS = "ipc://bridge", Terms("sparring")
+SEATS = Seat(Sensor(size=9)), Seat(Stock(skill=4))
+SETUP = wire.setup_message(SEATS, TERMS.room, shortcuts=True)
 
 
 def test_matches_over_the_wire_equal_those_in_process():
@@ -24,8 +28,8 @@ def test_matches_over_the_wire_equal_those_in_process():
     with closing(Bridge(ENDPOINT, alive=server.is_alive, timeout=20)) as bridge:
         server.start()
         bridge.shake_hands(SETUP)
-        bridge.start(wire.start_message(DUEL, SIDES, [4, 5], None))
-        direct.reset(DUEL, SIDES, [4, 5])
+        bridge.start(TERMS, SEATS, [4, 5], None)
+        direct.reset(TERMS, SEATS, [4, 5])
         for _ in range(80):
             sent, wanted = (each.step(commands(2, (1, 0, 7, 1))) for each in (bridge, direct))
         stop.set()
@@ -37,9 +41,10 @@ def test_matches_over_the_wire_equal_those_in_process():
 @pytest.mark.parametrize(
     ("message", "words"),
     [
-        (wire.encode(wire.Hello(99)), "speaks protocol 99"),
-        (wire.encode(wire.Ready()), "sent Ready, not Hello"),
+        (wire.encode("hello", protocol=99), "speaks protocol 99"),
+        (wire.encode("ready"), "sent ready, not hello"),
         (b"\xc1", "malformed"),
+        (b"\x90", "malformed"),
     ],
 )
 def test_a_wrong_greeting_is_named(message, words):

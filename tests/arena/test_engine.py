@@ -1,73 +1,119 @@
-import re
-import zipfile
+import errno
+import gc
 from contextlib import closing
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import psutil
 import pytest
 
-from pybridge import Detail, Duel, Engine, PybridgeError, Room, Sensor, Stock, load_agent
-from pybridge.agent.senses import EMPTY
+from pybridge.agent.file import ROOM_CHAMPION, load_agent
+from pybridge.agent.senses import BLIND, EMPTY, Sensor
 from pybridge.arena.engine.arena import EngineArena
-from pybridge.arena.engine.maps import load_map
 from pybridge.arena.loop import play_batch
-from pybridge.arena.types import Match
-from pybridge.choices import Weapon
-from pybridge.results import ALIVE, Z
+from pybridge.arena.match import Seat, Stock, versus
+from pybridge.arena.terms import Terms
+from pybridge.errors import PybridgeError
+from pybridge.results import Detail
+from pybridge.schema import ALIVE, YAW, X, Y, Z
+from staging import Brawler, Scene, furnished
 from support import descendants, random_agents
 
 pytestmark = pytest.mark.engine
 
+WATCHED = Stock(sensor=Sensor())
 
-def play(duel, matches, **options):
+
+def play(matches, **options):
     with closing(EngineArena(**options)) as arena:
-        return play_batch(arena, duel, matches, Detail.EVERYTHING)
+        return play_batch(arena, matches, Detail.EVERYTHING)
 
 
 def assert_same_play(results, others):
+    assert any(seat.dealt for result in results for seat in result.seats)
     for one, other in zip(results, others, strict=True):
-        assert one.dealt + one.taken > 0
         assert np.array_equal(one.trace.states, other.trace.states)
         assert np.array_equal(one.trace.grids, other.trace.grids)
 
 
-@pytest.mark.parametrize(
-    ("mode", "weapon"),
-    [("sparring", "shotgun"), *(("deathmatch", weapon) for weapon in get_args(Weapon))],
-)
-def test_damage_equals_the_games_own_log(mode, weapon):
-    with closing(EngineArena(shortcuts=False, cvars={"g_debugDamage": 1})) as arena:
-        match = Match(load_agent("champion"), Stock(), 3)
-        (result,) = play_batch(arena, Duel(mode=mode, weapon=weapon), [match])
-        hits = re.findall(r"client:(\d+) health:(-?\d+) damage:(\d+)", arena.log())
-    lost = [0, 0]
-    for client, health, damage in np.array(hits, int):
-        if client < 2:
-            lost[client] += min(max(health, 0), damage)
-    assert sum(lost) > 0
-    assert [result.taken, result.rival.taken] == lost
-    hurts_its_user = weapon in ("grenade", "rocket", "plasma", "bfg")
-    assert result.dealt <= lost[1] if hurts_its_user else result.dealt == lost[1]
-
-
 def test_full_speed_equals_real_time():
-    matches = [Match(agent, Stock(), seed) for seed, agent in enumerate(random_agents(2))]
-    duel = Duel(seconds=12)
-    assert_same_play(play(duel, matches), play(duel, matches, real_time=True))
+    terms = Terms(seconds=8)
+    matches = [versus(terms, agent, Stock(), seed) for seed, agent in enumerate(random_agents(2))]
+    assert_same_play(play(matches), play(matches, real_time=True))
 
 
 @pytest.mark.parametrize("weapon", ["shotgun", "plasma", "rocket"])
-def test_shortcuts_change_nothing(weapon):
-    matches = [Match(Stock(sensor=Sensor(size=21)), Stock("Major"), seed) for seed in range(3)]
-    duel = Duel(weapon=weapon)
-    assert_same_play(play(duel, matches), play(duel, matches, shortcuts=False))
+def test_shortcuts_change_nothing_in_the_room(weapon):
+    players = Stock(sensor=Sensor(size=21)), Stock("Major")
+    matches = [versus(Terms(weapon=weapon), *players, seed) for seed in range(3)]
+    assert_same_play(play(matches), play(matches, shortcuts=False))
+
+
+@pytest.mark.game
+@pytest.mark.parametrize(
+    ("terms", "player"),
+    [
+        (Terms("duel", map="oa_dm6", seconds=40), Brawler()),
+        (Terms("ffa", map="oa_dm1", seconds=20), Brawler()),
+        (Terms("team", map="oa_dm4", seconds=20), Brawler()),
+        (Terms("ctf", map="oa_bases3", seconds=30), Brawler()),
+        (Terms(map="oa_dm1", seconds=30), WATCHED),
+    ],
+    ids=["duel", "ffa", "team", "ctf", "grid"],
+)
+def test_a_seed_gives_one_result_whatever_the_batch_server_or_shortcuts(terms, player):
+    matches = [versus(terms, player, Stock(), seed) for seed in range(3)]
+    together = play(matches, shortcuts=False)
+    with closing(EngineArena()) as used:
+        # These share the server, and leave it with other routes learnt, or none.
+        stranger = WATCHED if player is WATCHED else load_agent(ROOM_CHAMPION)
+        before = play_batch(used, [versus(terms, stranger, Stock(), 9)], Detail.EVERYTHING)
+        alone = [play_batch(used, [match], Detail.EVERYTHING)[0] for match in matches[::-1]]
+        after = play_batch(used, [versus(terms, stranger, Stock(), 9)], Detail.EVERYTHING)
+    assert_same_play(together + before, alone[::-1] + after)
+    assert not np.array_equal(together[0].trace.states, together[1].trace.states)
+
+
+@pytest.mark.game
+def test_matches_do_not_depend_on_where_a_server_lies_in_memory():
+    matches = [versus(Terms(map="oa_dm1", seconds=5), Stock(), Stock(), s) for s in range(24)]
+    first, *others = ([r.trace.states for r in play(matches)] for _ in range(6))
+    assert all(np.array_equal(first, other) for other in others)
+
+
+def test_an_agent_acts_before_the_stock_bot_whether_seated_first_or_last(engine):
+    """Hit before it moves, the bot flies back for both frames of the decision, not for one."""
+    terms, flights = Terms("duel", map=furnished(gear=["weapon_railgun"])), []
+    for order in (1, -1):
+        seats, poses = [Seat(BLIND), Seat(Stock())], [(0, 0, 0), (200, 0, 180)]
+        scene = Scene(engine, terms, [poses[::order]] * 4, seats[::order])
+        bot = scene.run(1, *[{"attack": 1}] * 2).states(int(order > 0))[-1]
+        assert bot["taken"].tolist() == [100] * 4
+        flights.append(bot["x"] - 200)
+    assert np.min(flights) > 30
+    assert flights[0] == pytest.approx(flights[1], abs=3)
+
+
+@pytest.mark.parametrize(("mode", "players"), [("ffa", 3), ("ffa", 16), ("team", 2), ("team", 16)])
+@pytest.mark.parametrize("agents", [False, True])
+def test_every_one_of_2_to_16_seats_plays(engine, mode, players, agents):
+    terms, champion = (
+        Terms(mode, map="room", seconds=20, players=players),
+        load_agent(ROOM_CHAMPION),
+    )
+    match = versus(terms, champion, champion if agents else Stock(), 1)
+    (result,) = play_batch(engine, [match], Detail.EVERYTHING)
+    assert [seat.team for seat in result.seats] == (
+        ["free"] * players if mode == "ffa" else sorted(["red", "blue"] * (players // 2))[::-1]
+    )
+    assert result.trace.states[-50:, :, ALIVE].any(0).all()
+    assert np.ptp(result.trace.states[-80:, :, X], axis=0).all()
+    assert result.frags + result.rival.frags > 0
 
 
 @pytest.mark.parametrize(("mode", "reference"), [("deathmatch", 650), ("sparring", 2100)])
-def test_two_stock_bots_fight_at_full_strength(mode, reference):
-    results = play(Duel(mode=mode), [Match(Stock(), Stock(), seed) for seed in range(20)])
+def test_two_stock_bots_fight_at_full_strength(engine, mode, reference):
+    results = play_batch(engine, [versus(Terms(mode), Stock(), Stock(), s) for s in range(20)])
     dealt = np.mean([(result.dealt, result.taken) for result in results])
     assert dealt == pytest.approx(reference, rel=0.2)
     frags = np.mean([(result.frags, result.deaths) for result in results])
@@ -75,39 +121,52 @@ def test_two_stock_bots_fight_at_full_strength(mode, reference):
 
 
 def test_short_matches_on_fresh_servers_lose_no_message():
-    for seed in range(25):
-        assert play(Duel(seconds=2), [Match(Stock(), Stock(), seed)])[0].seed == seed
+    matches = [versus(Terms(seconds=2), Stock(), Stock(), 1)]
+    traces = [play(matches)[0].trace.states for _ in range(15)]
+    assert np.ptp(traces, axis=0).max() == 0
 
 
-def test_the_server_opens_no_port_and_leaves_nothing(tmp_path, monkeypatch):
+@pytest.mark.parametrize("closed", [True, False])
+def test_the_server_opens_no_port_and_leaves_nothing(tmp_path, monkeypatch, closed):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    with closing(EngineArena()) as arena:
-        arena.reset(Duel(), (Sensor(), Stock()), [1, 2])
-        engines = descendants(psutil.Process(), "ioq3ded")
-        assert len(engines) == 3
-        assert not [socket for engine in engines for socket in engine.net_connections("inet")]
-    assert not descendants(psutil.Process(), "ioq3ded")
+    others, arena = set(descendants(psutil.Process(), "ioq3ded")), EngineArena()
+    arena.reset(Terms(), [Seat(Sensor()), Seat(Stock())], [1, 2])
+    engines = set(descendants(psutil.Process(), "ioq3ded")) - others
+    assert len(engines) == 3
+    assert not [socket for each in engines for socket in each.net_connections("inet")]
+    if closed:
+        arena.close()
+    else:
+        del arena
+        gc.collect()
+    assert set(descendants(psutil.Process(), "ioq3ded")) <= others
     assert not list(tmp_path.iterdir())
 
 
-def test_a_map_can_come_from_a_pack():
-    room = load_map(Engine(), "room", Room(640))
-    with zipfile.ZipFile("my map.pk3", "w") as pack:
-        pack.writestr("maps/Mine.bsp", room.bsp)
-        pack.writestr("maps/Mine.aas", room.aas)
-    matches = [Match(Stock(sensor=Sensor()), Stock(), 1)]
-    assert_same_play(play(Duel(map="my map.pk3"), matches), play(Duel(room=Room(640)), matches))
+@pytest.mark.parametrize(
+    "call", ["tempfile.mkdtemp", *(f"pathlib.Path.{n}" for n in ("open", "mkdir", "symlink_to"))]
+)
+def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch, call):
+    def full(*arguments, **options):
+        if call.endswith("open") and tmp_path not in arguments[0].parents:
+            return opened(*arguments, **options)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    opened = Path.open
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(call, full)
+    with pytest.raises(PybridgeError, match=f"{tmp_path}: No space left.*TMPDIR"):
+        play([versus(Terms(), Stock(), Stock(), 1)])
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.game
 def test_on_stairs_and_slopes_the_way_ahead_is_open():
-    results = play(
-        Duel(map="oa_dm4"), [Match(Stock(sensor=Sensor()), Stock(), seed) for seed in range(16)]
-    )
+    results = play([versus(Terms(map="oa_dm4"), WATCHED, Stock(), seed) for seed in range(16)])
     open_ahead = []
     for states, grids in ((r.trace.states[:, 0], r.trace.grids) for r in results):
-        ahead = states[4:, 1:3] - states[:-4, 1:3]
-        bearing = np.angle((ahead @ [1, 1j]) * np.exp(-1j * np.radians(states[:-4, 4])), deg=True)
+        ahead = states[4:, [X, Y]] - states[:-4, [X, Y]]
+        bearing = np.angle((ahead @ [1, 1j]) * np.exp(-1j * np.radians(states[:-4, YAW])), deg=True)
         rise = states[4:, Z] - states[:-4, Z]
         climbing = (rise > 50) & (np.abs(bearing) < 15) & (np.hypot(*ahead.T) > 100)
         open_ahead += (grids[:-4][climbing & (states[:-4, ALIVE] > 0), 4, 7] >= EMPTY).tolist()
@@ -115,42 +174,7 @@ def test_on_stairs_and_slopes_the_way_ahead_is_open():
     assert np.mean(open_ahead) > 0.7
 
 
-@pytest.mark.game
-def test_matches_do_not_depend_on_where_a_server_lies_in_memory():
-    duel = Duel(map="oa_dm1", seconds=5)
-    matches = [Match(Stock(), Stock(), seed) for seed in range(24)]
-    first, *others = ([r.trace.states for r in play(duel, matches)] for _ in range(6))
-    assert all(np.array_equal(first, other) for other in others)
-
-
-@pytest.mark.game
-def test_a_telefrag_in_sparring_costs_one_life():
-    with closing(EngineArena()) as arena:
-        duel = Duel("sparring", map="aggressor")
-        results = [
-            result
-            for seeds in (range(32), range(32, 64))
-            for result in play_batch(arena, duel, [Match(Stock(), Stock(), s) for s in seeds])
-        ]
-    scores = [score for result in results for score in (result, result.rival)]
-    assert any(score.frags for score in scores)
-    assert max(score.dealt for score in scores) < 6600
-
-
-@pytest.mark.parametrize(
-    ("duel", "bot", "words"),
-    [
-        (Duel(), "Sarj", "did you mean 'Sarge'"),
-        (Duel(), "Sarge; quit", "no bot"),
-        (Duel(map="room; quit"), "Sarge", "No installed map"),
-        (Duel(map="broken.pk3"), "Sarge", "Cannot open"),
-        (Duel(map="named.pk3"), "Sarge", "exactly one map"),
-    ],
-)
-def test_a_bad_name_never_reaches_the_console(duel, bot, words):
-    Path("broken.pk3").write_text("not a pack")
-    with zipfile.ZipFile("named.pk3", "w") as pack:
-        pack.writestr("maps/a;quit.bsp", b"")
-        pack.writestr("maps/a;quit.aas", b"")
+@pytest.mark.parametrize(("bot", "words"), [("Sarj", "mean 'Sarge'"), ("Sarge; quit", "no bot")])
+def test_a_bad_bot_never_reaches_the_console(bot, words):
     with pytest.raises(PybridgeError, match=words):
-        play(duel, [Match(Stock(bot), Stock(), 1)])
+        play([versus(Terms(), Stock(bot), Stock(), 1)])

@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from pybridge import Duel, Room, Sensor, Stock, load_agent
+from pybridge.agent.file import ROOM_CHAMPION, load_agent
+from pybridge.agent.senses import Sensor
 from pybridge.arena.engine.arena import EngineArena
 from pybridge.arena.loop import play_batch
+from pybridge.arena.match import Seat, Stock, versus
 from pybridge.arena.mock.arena import MockArena
-from pybridge.arena.types import Match
+from pybridge.arena.room import Room
+from pybridge.arena.terms import Terms
 from pybridge.learn.population import random_commands
-from pybridge.results import X, Y
+from pybridge.schema import X, Y
+from support import commands
 
 pytestmark = pytest.mark.engine
 
@@ -34,25 +38,25 @@ def free_poses(count, rng):
 def test_grids_and_positions_agree(arenas):
     rng, count = np.random.default_rng(11), 60
     poses = free_poses(count, rng)
-    real, mock = (a.reset(Duel(), (Sensor(), Sensor()), range(count), poses) for a in arenas)
+    real, mock = (a.reset(Terms(), [Seat(Sensor())] * 2, range(count), poses) for a in arenas)
     assert np.mean(np.equal(real.grids, mock.grids)) > 0.99
     for decision in range(20):
         if decision % 4 == 0:
-            commands = random_commands((count, 2), 30, rng) * np.float32([1, 1, 1, 0])
-        real, mock = (arena.step(commands) for arena in arenas)
+            given = commands(count)
+            given[..., :3] = random_commands((count, 2), 30, rng)[..., :3]
+        real, mock = (arena.step(given) for arena in arenas)
         assert np.linalg.norm((real.states - mock.states)[..., [X, Y]], axis=2).max() < 10
         assert np.mean(np.equal(real.grids, mock.grids)) > 0.99
 
 
 def test_agents_from_weak_to_strong_rank_alike(arenas):
-    champion, rng, agents = load_agent("champion"), np.random.default_rng(12), []
+    champion, rng, agents = load_agent(ROOM_CHAMPION), np.random.default_rng(12), []
     for spoilt in np.linspace(0, 1, 30):
         noise = random_commands((len(champion),), 90, rng)
         mixed = np.where(rng.random((len(champion), 1)) < spoilt, noise, champion.commands)
         agents.append(replace(champion, commands=mixed))
-    matches = [Match(agent, Stock(), seed) for seed, agent in enumerate(agents * 2)]
+    matches = [versus(Terms(), agent, Stock(), seed) for seed, agent in enumerate(agents * 2)]
     real, mock = (
-        np.reshape([r.net for r in play_batch(arena, Duel(), matches)], (2, 30)).sum(0)
-        for arena in arenas
+        np.reshape([r.net for r in play_batch(arena, matches)], (2, 30)).sum(0) for arena in arenas
     )
     assert spearmanr(real, mock).statistic >= 0.7

@@ -14,7 +14,7 @@ from pybridge.arena.match import Seat, Stock, versus
 from pybridge.arena.terms import Terms
 from pybridge.choices import Weapon
 from pybridge.results import Detail
-from pybridge.schema import TAKEN
+from pybridge.schema import TAKEN, columns
 from staging import LIMITED, Brawler, Scene, furnished
 
 pytestmark = pytest.mark.engine
@@ -95,13 +95,17 @@ def test_the_whole_games_counts_equal_the_log(terms):
 def test_captures_and_their_scores_equal_the_log():
     terms = Terms("ctf", map=furnished(FLAGS), seconds=40, players=4)
     with logging_arena(capturelimit=3) as arena:
-        (result,) = play_batch(arena, [versus(terms, Brawler(), Stock(skill=1), 1)])
+        (result,) = play_batch(
+            arena, [versus(terms, Brawler(), Stock(skill=1), 1)], Detail.EVERYTHING
+        )
         log = arena.log()
     final = {int(n): int(score) for score, n in re.findall(r"score: (-?\d+) .*client: (\d+)", log)}
     assert final == dict(enumerate(seat.score for seat in result.seats))
     captures = [log.count(f"captured the {flag} flag") for flag in ("BLUE", "RED")]
     assert [result.captures, result.rival.captures] == captures
     assert max(captures) == 3
+    carrying = result.trace.states[..., columns("state", "carrying")]
+    assert (np.diff(carrying, axis=0) < 0).sum() >= sum(captures)
     assert result.won == (captures[0] == 3)
 
 

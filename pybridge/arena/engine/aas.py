@@ -17,6 +17,7 @@ Cell = tuple[int, int]
 
 FLOOR_Z, CEILING_Z = 24, HEIGHT - 32
 SOLID = 0
+HEADER_BYTES = 12 + 14 * 8
 STANDING, CROUCHING, GROUNDED, WALK = 2, 4, 1, 2
 
 
@@ -91,10 +92,14 @@ def _walks(areas: _Areas, cell: Cell) -> list[bytes]:
     return walks
 
 
-def made_for(aas: bytes) -> bytes:
-    """The checksum of the BSP that a navigation file belongs to. Version 5 masks its header."""
-    mask = 119 if aas[4:5] == b"\5" else 0
-    return bytes(byte ^ (index * mask) % 256 for index, byte in enumerate(aas[8:12]))
+def made_for(aas: bytes) -> bytes | None:
+    """The checksum of the BSP that a navigation file belongs to, or None if the file is damaged."""
+    if aas[:8] not in (b"EAAS\4\0\0\0", b"EAAS\5\0\0\0") or len(aas) < HEADER_BYTES:
+        return None
+    mask = 119 if aas[4] == 5 else 0  # version 5 masks its header
+    header = bytes(byte ^ (index * mask) % 256 for index, byte in enumerate(aas[8:HEADER_BYTES]))
+    ends = (start + length for start, length in struct.iter_unpack("<2I", header[4:]) if length)
+    return header[:4] if max(ends, default=0) <= len(aas) else None
 
 
 def bsp_checksum(bsp: bytes) -> bytes:

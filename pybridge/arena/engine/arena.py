@@ -7,7 +7,7 @@ from pybridge.agent.senses import Floats
 from pybridge.arena import wire
 from pybridge.arena.bridge import Bridge
 from pybridge.arena.engine.install import Engine
-from pybridge.arena.engine.maps import map_for
+from pybridge.arena.engine.maps import map_for, pack_stamp
 from pybridge.arena.engine.process import Cvars, EngineProcess
 from pybridge.arena.match import Seat
 from pybridge.arena.protocol import Observation
@@ -55,7 +55,7 @@ class EngineArena:
         # The bots' table of entities is sized for a room's duel, so other modes take no floor plan.
         room = terms.room if terms.map == ROOM_MAP and not terms.whole_game else None
         setup = wire.setup_message(seats, room, shortcuts=self._shortcuts)
-        key = terms.map, terms.room, terms.game_type, setup
+        key = terms.map, pack_stamp(terms.maps[0]), terms.room, terms.game_type, setup
         try:
             if key not in self._servers:
                 self._launch(key, terms, seats, setup)

@@ -40,22 +40,36 @@ class MapFiles:
     def digest(self) -> str:
         return hashlib.sha256(self.bsp + self.aas).hexdigest()
 
-    def classes(self) -> set[str]:
-        """Those of its entities, in lower case."""
+    def classes(self, terms: Terms) -> set[str]:
+        """Those of the entities that the game spawns under these terms, in lower case."""
         start, length = struct.unpack_from("<2i", self.bsp, 8)
         text = self.bsp[start : start + length].decode("latin-1").lower()
-        return set(re.findall(r'"classname"\s+"(\w+)"', text))
+        entities = (dict(re.findall(r'"(.*?)"\s+"(.*?)"', block)) for block in text.split("}"))
+        game = terms.mode if terms.has_teams else "ffa"
+        barring = "notq3a", "notteam" if terms.has_teams else "notfree"
+        return {
+            entity.get("classname", "")
+            for entity in entities
+            if game in entity.get("gametype", game)
+            and all(entity.get(key, "0") in ("0", "") for key in barring)
+        }
+
+
+def pack_stamp(name: str) -> object:
+    """Changes when the .pk3 in a map's name does."""
+    pack, _ = split_pack(name)
+    return pack and stamp(Path(pack).expanduser())
 
 
 def map_for(engine: Engine, terms: Terms) -> MapFiles:
     """The first map of these terms, if they can be played on it."""
     name = terms.maps[0]
     files = load_map(engine, name, terms.room)
-    classes = files.classes()
+    classes = files.classes(terms)
     if terms.mode == "ctf" and not classes >= _FLAGS:
         raise PybridgeError(
-            f"The map {name} has no red and blue flags. Choose a CTF map, such as oa_bases3, "
-            "or another --mode."
+            f"The map {name} has no red and blue flags for ctf. Choose a CTF map, such as "
+            "oa_bases3, or another --mode."
         )
     if terms.mode != "ctf" and not classes & _SPAWNS:
         raise PybridgeError(
@@ -69,19 +83,20 @@ def load_map(engine: Engine, name: str, room: Room) -> MapFiles:
     if name == ROOM_MAP:
         return _room(room)
     pack, wanted = split_pack(name)
-    entries = _map_entries(tuple((p, stamp(p)) for p in ([Path(pack)] if pack else engine.all_packs())))
+    packs = [Path(pack).expanduser()] if pack else engine.all_packs()
+    entries = _map_entries(tuple((path.absolute(), stamp(path)) for path in packs))
     chosen = _choose(sorted(found for found, kind in entries if kind == "bsp"), pack, wanted)
-    remedy = f"Make one with `bspc -forcesidesvisible -bsp2aas {chosen}.bsp` and add it to the .pk3."
+    remedy = (
+        f"Make one with `bspc -forcesidesvisible -bsp2aas {chosen}.bsp` and add it to the .pk3."
+    )
     if (chosen, "aas") not in entries:
         raise PybridgeError(f"The map {name} has no bot navigation: maps/{chosen}.aas. {remedy}")
     files = MapFiles(chosen, _read(*entries[chosen, "bsp"]), _read(*entries[chosen, "aas"]))
     if not (files.bsp.startswith(b"IBSP\x2e\0\0\0") and len(files.bsp) > 16):
         raise PybridgeError(f"maps/{chosen}.bsp in {name} is not a Quake III map. Replace it.")
-    if made_for(files.aas) != bsp_checksum(files.bsp):
-        raise PybridgeError(
-            f"The bot navigation of {name}, maps/{chosen}.aas, was not made for this build of the "
-            f"map. {remedy}"
-        )
+    if (checksum := made_for(files.aas)) != bsp_checksum(files.bsp):
+        fault = "was not made for this build of the map" if checksum else "is damaged"
+        raise PybridgeError(f"The bot navigation of {name}, maps/{chosen}.aas, {fault}. {remedy}")
     return files
 
 

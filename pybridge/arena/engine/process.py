@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 import time
 import weakref
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pybridge.arena.engine.install import MODULE_NAMES, Engine, find_bridge_module
@@ -39,12 +39,24 @@ class EngineProcess:
         # What is dropped unclosed is closed when it is collected, or at exit.
         self._cleanup = ExitStack()
         self._finalize = weakref.finalize(self, _close_if_ours, self._cleanup, os.getpid())
-        self.folder = Path(tempfile.mkdtemp(prefix="pybridge-"))
-        self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
-        self._folder_handle = os.open(self.folder, os.O_RDONLY)
-        self._cleanup.callback(os.close, self._folder_handle)
-        self._log = self._cleanup.enter_context((self.folder / "engine.log").open("a+b"))
+        with self._writing():
+            self.folder = Path(tempfile.mkdtemp(prefix="pybridge-"))
+            self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
+            self._folder_handle = os.open(self.folder, os.O_RDONLY)
+            self._cleanup.callback(os.close, self._folder_handle)
+            self._log = self._cleanup.enter_context((self.folder / "engine.log").open("a+b"))
         self._process: subprocess.Popen[bytes] | None = None
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.close()
+            raise PybridgeError(
+                f"Cannot write to the temporary folder {tempfile.tempdir or ''}: {error.strerror}. "
+                "Make room there, or name another in TMPDIR."
+            ) from None
 
     @property
     def endpoint(self) -> str:
@@ -52,16 +64,12 @@ class EngineProcess:
         return f"ipc:///proc/self/fd/{self._folder_handle}/{SOCKET}"
 
     def write(self, name: str, content: bytes) -> None:
-        try:
+        with self._writing():
             self._place(name).write_bytes(content)
-        except OSError as error:
-            raise PybridgeError(
-                f"Cannot write to the temporary folder {self.folder.parent}: {error.strerror}. "
-                "Make room there, or name another in TMPDIR."
-            ) from None
 
     def link(self, name: str, target: Path) -> None:
-        self._place(name).symlink_to(target)
+        with self._writing():
+            self._place(name).symlink_to(target)
 
     def _place(self, name: str) -> Path:
         path = self.folder / name

@@ -10,12 +10,27 @@ from pybridge.arena.mock import shotgun
 from pybridge.arena.mock.opponent import SKILLS, ScriptedOpponent
 from pybridge.arena.mock.physics import Flags, Physics, Reals
 from pybridge.arena.mock.sight import GridSensor, misses_columns
-from pybridge.arena.room import STANDING_Z
 from pybridge.arena.protocol import Observation
+from pybridge.arena.room import STANDING_Z
 from pybridge.arena.terms import Terms
-from pybridge.schema import ATTACK, DEALT, DEATHS, DID, ELEVATION, FORWARD, FRAGS, PITCH, RIGHT, SENSED, STATE_SIZE, TAKEN, TURN, columns
+from pybridge.schema import (
+    ATTACK,
+    DEALT,
+    DEATHS,
+    DID,
+    ELEVATION,
+    FORWARD,
+    FRAGS,
+    PITCH,
+    RIGHT,
+    SENSED,
+    STATE_SIZE,
+    TAKEN,
+    TURN,
+    columns,
+)
 
-(GAME_SCORE,) = columns("state", "score")
+GAME_SCORE, HELD, FIRED = columns("state", "score", "weapon", "fired")
 DECISION_MSEC = 100
 RESPAWN_DECISIONS = 18
 SPAWN_BONUS, SPARRING_HEALTH, MAX_HEALTH_SHOWN = 25, 1e9, 200
@@ -50,6 +65,7 @@ class World:
         self._unseen = np.full(shape, float(MEMORY_MSEC))
         self._has_seen, self._visible = np.zeros((2, *shape), bool)
         self._states = np.zeros((STATE_SIZE, *shape), np.float32)
+        self._states[HELD] = terms.only_weapon
         self._dealt, self._taken, self._frags, self._deaths = (
             self._states[column] for column in (DEALT, TAKEN, FRAGS, DEATHS)
         )
@@ -108,6 +124,7 @@ class World:
             self._draw_dice()
 
     def _fire(self, firing: Flags, second_before: np.ndarray, dice: Reals) -> None:
+        self._states[FIRED] = firing
         self._reload[firing] = shotgun.RELOAD_MSEC
         shots = sides, matches = (firing & self._visible).nonzero()
         if not sides.size:
