@@ -120,6 +120,8 @@ def load_policy(word: str) -> Policy:
     from pybridge.agent.file import load_agent
     from pybridge.cli.user_code import load_code
 
+    if word.endswith(".py"):
+        raise click.ClickException(f"Name the policy in that file too, as in {word}:NAME.")
     return load_code(word) if names_code(word) else load_agent(word)
 
 

@@ -11,8 +11,7 @@ from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.protocol import Arena
 from pybridge.arena.terms import Terms
 from pybridge.errors import ArenaError, PybridgeError
-from pybridge.results import Result
-from pybridge.training.jobs import Job, pack_job, play_job, unpack_job
+from pybridge.training.jobs import Job, answer_job, pack_job, results_in
 from pybridge.training.pool import Finished, Pool
 
 T = TypeVar("T")
@@ -22,11 +21,11 @@ PATIENCE_SECONDS = 30
 _arenas: dict[tuple[str, int], Arena] = {}
 
 
-def _play(pool: str, spec: ArenaSpec, job: bytes) -> list[Result]:
+def _play(pool: str, spec: ArenaSpec, job: bytes) -> bytes:
     key = pool, threading.get_ident()
     if key not in _arenas:
         _arenas[key] = spec.open()
-    return play_job(_arenas[key], unpack_job(job))
+    return answer_job(_arenas[key], job)
 
 
 def _close_arenas(pool: str) -> None:
@@ -73,7 +72,7 @@ class ClusterPool(Pool):
 
     def _run(self, jobs: list[Job]) -> Iterator[Finished]:
         calls = [partial(_play, self._name, self.spec, pack_job(job)) for job in jobs]
-        return ((jobs[number], results) for number, results in self._call(calls))
+        return ((jobs[number], results_in(answer)) for number, answer in self._call(calls))
 
     def _call(self, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
         # Dask plays a lost worker's jobs elsewhere, and a match does not depend on where.

@@ -1,6 +1,7 @@
 """Cuts a list of matches into batches, and plays one batch, again if its server fails."""
 
 import logging
+import traceback
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -112,7 +113,7 @@ def pack_job(job: Job) -> bytes:
     return packed
 
 
-def unpack_job(packed: bytes) -> Job:
+def _unpack_job(packed: bytes) -> Job:
     try:
         job: Job = cloudpickle.loads(packed)
     except ImportError as error:
@@ -120,3 +121,27 @@ def unpack_job(packed: bytes) -> Job:
             f"A worker cannot load a policy: {error}. Install it where the workers run."
         ) from None
     return job
+
+
+def answer_job(arena: Arena, packed: bytes) -> bytes:
+    """On a worker: the results, or the error for `results_in` to raise."""
+    try:
+        answer: bytes = cloudpickle.dumps(play_job(arena, _unpack_job(packed)))
+    except Exception as error:
+        where = "On a worker:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip()
+        if not isinstance(error, PybridgeError):
+            error.add_note(where)
+        try:
+            cloudpickle.loads(answer := cloudpickle.dumps(error))
+        except Exception:  # not every exception survives pickling
+            plain = RuntimeError(f"{type(error).__name__}: {error}")
+            plain.add_note(where)
+            answer = cloudpickle.dumps(plain)
+    return answer
+
+
+def results_in(answer: bytes) -> list[Result]:
+    results: list[Result] | Exception = cloudpickle.loads(answer)
+    if isinstance(results, Exception):
+        raise results
+    return results

@@ -19,7 +19,7 @@ from pybridge.arena.match import Match
 from pybridge.arena.terms import Terms
 from pybridge.errors import ArenaError, PybridgeError
 from pybridge.results import Detail, Result
-from pybridge.training.jobs import ATTEMPTS, Job, pack_job, plan_jobs, play_job
+from pybridge.training.jobs import ATTEMPTS, Job, pack_job, plan_jobs, play_job, results_in
 
 Finished = tuple[Job, list[Result]]
 
@@ -152,16 +152,14 @@ class ProcessPool(Pool):
                 slot, job, attempt = busy.pop(connection)
                 idle.append(slot)
                 try:
-                    answer = connection.recv()
+                    answer = connection.recv_bytes()
                 except (EOFError, OSError):
                     cause = _cause_of_death(self._workers.pop(slot).close())
                     if attempt == ATTEMPTS:
                         raise ArenaError(f"A worker died repeatedly: {cause}") from None
                     waiting.append((job, attempt + 1))
                     continue
-                if isinstance(answer, Exception):
-                    raise answer
-                yield job, answer
+                yield job, results_in(answer)
         finally:
             for slot, _, _ in busy.values():  # their answers must not reach a later call
                 self._workers.pop(slot).close()

@@ -6,15 +6,10 @@ import signal
 import sys
 import tempfile
 import threading
-import traceback
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 
-import cloudpickle
-
-from pybridge.arena.protocol import Arena
-from pybridge.errors import PybridgeError
-from pybridge.training.jobs import play_job, unpack_job
+from pybridge.training.jobs import answer_job
 
 
 def _stop(*_: object) -> None:
@@ -27,21 +22,6 @@ def _stop_with_parent() -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
-def _answer(arena: Arena, job: bytes) -> bytes:
-    """The results, or the error for the pool to raise."""
-    try:
-        answer: bytes = cloudpickle.dumps(play_job(arena, unpack_job(job)))
-    except Exception as error:
-        where = "On a worker:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip()
-        if not isinstance(error, PybridgeError):
-            error.add_note(where)
-        try:
-            cloudpickle.loads(answer := cloudpickle.dumps(error))
-        except Exception:  # not every exception survives pickling
-            answer = cloudpickle.dumps(RuntimeError(f"{type(error).__name__}: {error}\n{where}"))
-    return answer
-
-
 def serve(connection: Connection) -> None:
     spec, core = connection.recv()
     if core is not None:
@@ -51,7 +31,7 @@ def serve(connection: Connection) -> None:
             signal.signal(signal.SIGTERM, _stop)
             threading.Thread(target=_stop_with_parent, daemon=True).start()
             while True:
-                connection.send_bytes(_answer(arena, connection.recv_bytes()))
+                connection.send_bytes(answer_job(arena, connection.recv_bytes()))
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
 

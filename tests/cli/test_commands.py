@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -6,16 +7,30 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pybridge import load_agent, load_recording, save_agent
-from support import PYBRIDGE, random_agents, run, run_json, started, until, write_settings
+from pybridge import PybridgeError, Stock, Terms, load_agent, load_recording, save_agent
+from pybridge.arena.terms import DEATHMATCH_MAPS
+from pybridge.cli.options import Shared
+from pybridge.cli.output import print_table
+from pybridge.training.evaluation import usual_matches
+from support import (
+    PYBRIDGE,
+    descendants,
+    random_agents,
+    run,
+    run_json,
+    started,
+    until,
+    write_settings,
+)
 
 MOCK = ["--arena", "mock", "--workers", 1]
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, pybridge.cli.main; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    code = "import sys, pybridge.cli.commands as c; c.run(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code, "--help"], text=True).split()
     assert not {"numpy", "zmq", "rich", "matplotlib"} & set(modules)
+    assert {"train", "rate", "serve"} < set(modules)  # the help itself
 
 
 def test_train_prints_generations_and_the_next_step():
@@ -29,19 +44,87 @@ def test_train_prints_generations_and_the_next_step():
 
 def test_evaluate_compares_on_paired_seeds(arena_name):
     result = run_json(
-        "evaluate", "champion", "--compare", "stock", "--matches", 6, "--arena", arena_name
+        "evaluate", "room-champion", "--compare", "stock", "--matches", 6, "--arena", arena_name
     )
     own, other = result["matches"], result["compared"]["matches"]
-    assert own[0].keys() == {"seed", "dealt", "taken", "frags", "deaths"}
+    assert own[0].keys() == {"seed", "dealt", "taken", "frags", "deaths", "map", "won", "seats"}
     assert [match["seed"] for match in own] == [match["seed"] for match in other]
     assert result["net"]["mean"] == pytest.approx(np.mean([m["dealt"] - m["taken"] for m in own]))
     lead = result["net"]["mean"] - result["compared"]["net"]["mean"]
     assert result["difference"]["mean"] == pytest.approx(lead)
 
 
+@pytest.mark.engine
+def test_evaluate_gives_every_seat_of_a_team_game():
+    terms = ["--mode", "team", "--players", 4, "--map", "oa_dm1", "--map", "oa_dm4", "--level", 4]
+    command = ["evaluate", "champion", *terms, "--seconds", 30, "--matches", 4, "--workers", 1]
+    result = run_json(*command)
+    assert [match["map"] for match in result["matches"]] == list(result["maps"]) * 2
+    for match in result["matches"]:
+        own, others = ([s for s in match["seats"] if s["agent"] is side] for side in (True, False))
+        assert own[0].keys() >= {"name", "team", "score", "deaths", "suicides", "captures"}
+        assert [seat["team"] for seat in own] == [["red", "blue"][match["seed"] % 2]] * 2
+        assert match["frags"] == sum(seat["frags"] for seat in own)
+        lead = sum(seat["score"] for seat in own) - sum(seat["score"] for seat in others)
+        assert match["won"] == (lead > 0 if lead else None)
+    assert result["frags"] == sum(match["frags"] for match in result["matches"]) > 0
+    printed = run(*command).stdout
+    assert f"{result['frags']} : {result['rival_frags']}" in printed
+    assert "team of 4, 30 s, oa_dm1 + oa_dm4, level 4" in printed
+    assert "300 ms" in printed
+
+
+def test_the_agent_decides_the_terms_that_are_not_given():
+    def terms(*words, **options):
+        shared = Shared(**options)
+        return shared.terms(*map(shared.player, words))[0]
+
+    duels = terms("champion")
+    assert (duels.mode, duels.seconds, duels.level) == ("duel", 300, 5)
+    assert (duels.maps, usual_matches(duels)) == (DEATHMATCH_MAPS.test, 96)
+    assert terms("stock", "champion") == terms("champion", server="ipc://socket") == duels
+    assert terms("room-champion", "champion") == terms("stock") == Terms()
+    assert terms("champion", weapon="railgun").mode == "deathmatch"
+
+
+def test_a_word_that_is_also_a_path_is_refused():
+    save_agent(random_agents(1, rules=3)[0], "stock")
+    with pytest.raises(PybridgeError, match=r"\./stock"):
+        Shared().player("stock")
+    assert len(Shared().player("./stock")) == 3
+    assert Shared(skill=2).player("pybridge:stock") == Stock(skill=2)
+    assert "Sarge" in run("evaluate", "./stock", "--matches", 1, "--seconds", 1, *MOCK).stdout
+
+
+def test_a_table_prints_names_as_they_are(capsys):
+    name = "[bold]a[/bold] :smile: " + "long " * 40 + "end"
+    print_table(["[name]"], [[name]])
+    assert [line.rstrip() for line in capsys.readouterr().out.splitlines()] == ["[name]", name]
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("moment", ["importing", "starting workers", "launching a server"])
+def test_an_early_signal_prints_nothing_and_leaves_nothing(number, moment, tmp_path):
+    command = [*PYBRIDGE, "evaluate", "stock", "--matches", 2000, "--workers", 2]
+    with started(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
+        reached = {
+            "importing": lambda: "numpy" in Path(f"/proc/{process.pid}/maps").read_text(),
+            "starting workers": process.children,
+            "launching a server": lambda: descendants(process, "ioq3ded"),
+        }
+        until(reached[moment])
+        process.send_signal(number)
+        assert process.communicate(timeout=60)[1].strip() == ""
+    assert process.returncode == 130
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_ladder_has_every_skill_of_every_bot():
     bots = ["--bot", "Major", "--bot", "Grunt"]
-    rungs = run_json("evaluate", "champion", "--ladder", *bots, "--matches", 2, *MOCK)["ladder"]
+    rungs = run_json("evaluate", "room-champion", "--ladder", *bots, "--matches", 2, *MOCK)[
+        "ladder"
+    ]
     wanted = [(bot, skill) for bot in bots[1::2] for skill in range(1, 6)]
     assert [(rung["bot"], rung["skill"]) for rung in rungs] == wanted
 
@@ -90,9 +173,10 @@ def test_the_papers_studies_fill_their_tables():
 
 @pytest.mark.engine
 def test_doctor_and_bench():
-    assert run_json("doctor")["checks"]["match"]["ok"]
-    speeds = run_json("bench", "--matches", 2, "--workers", 1)
-    assert {"floor", "base", "two agents"} <= speeds.keys()
+    checks = run_json("doctor")["checks"]
+    assert checks["match"]["ok"] and checks["maps"]["ok"]
+    speeds = run_json("bench", "--matches", 1, "--workers", 1)
+    assert {"floor", "base", "two agents", "floor on maps", "duel", "ffa of 8"} <= speeds.keys()
     assert all(speed["cpu_ms_per_match"] > 0 for speed in speeds.values())
 
 
@@ -107,8 +191,13 @@ def test_without_the_engine_the_mock_works_and_the_rest_names_the_fix():
     ("arguments", "code", "words"),
     [
         ("evaluate nothing.json", 1, "Cannot read nothing.json"),
-        ("evaluate champion --arena mock --weapon rocket", 1, "--arena engine"),
+        ("evaluate room-champion --arena mock --weapon rocket", 1, "--arena engine"),
         ("evaluate champion --skill 6", 2, "--skill"),
+        ("evaluate champion --players 3", 1, "mode ffa"),
+        ("evaluate stock --arena mock --bot Nobody", 1, "no bot 'Nobody'"),
+        ("rate champion --mode ffa", 2, "equal sides"),
+        ("record champion --out new.npz", 1, "room-champion"),
+        ("record --out /proc/new.npz", 1, "Cannot write"),
         ("train --out run --generations 0", 1, "generations"),
         ("train --out run --method imitation", 1, "--recording"),
         ("train --out mine.txt", 1, "another --out"),

@@ -13,9 +13,10 @@ import psutil
 import pytest
 
 import pybridge
-from pybridge import Duel, Engine, PybridgeError, Sensor, Stock
+from pybridge import Engine, PybridgeError, Sensor, Stock, Terms
+from pybridge.agent.policy import as_policy
 from pybridge.arena.engine.arena import EngineArena
-from pybridge.arena.types import Match
+from pybridge.arena.match import versus
 from pybridge.results import Detail
 from pybridge.training.jobs import Job, play_job
 from support import (
@@ -66,9 +67,9 @@ class Saboteur:
 
 
 def play_with(policy):
-    matches = [Match(policy, Stock(), seed) for seed in (1, 2)]
+    matches = [versus(Terms(seconds=10), as_policy(policy), Stock(), seed) for seed in (1, 2)]
     with closing(EngineArena(Engine(timeout=2))) as arena:
-        return play_job(arena, Job(Duel(seconds=10), matches, [0, 1], Detail.SCORE))
+        return play_job(arena, Job(matches, [0, 1], Detail.SCORE))
 
 
 @pytest.mark.parametrize("victim", [0, -1], ids=["server", "match"])
@@ -165,7 +166,7 @@ def test_runs_side_by_side_do_not_meet():
 
 # Root gives up its rights only after the imports, which it may keep in a private folder.
 AS_NOBODY = """
-import os, sys, pybridge.cli.main, pybridge.api
+import os, sys, pybridge.cli.main, pybridge.cli.commands, pybridge.cli.train, pybridge.api
 if os.getuid() == 0:
     pybridge.train("warm-up", pybridge.load_run("unbroken").settings, workers=1)
     module = pybridge.arena.engine.process.find_bridge_module().read_bytes()
