@@ -27,15 +27,18 @@ class Generation(NamedTuple):
     taken: int
     frags: float | None = None  # version 1 did not keep these
     rival_frags: float | None = None
+    deaths: float | None = None
+    won: float | None = None  # the share of its matches
 
     @classmethod
     def of(
-        cls, generation: int, matches: int, results: Sequence[Outcome], minutes: float
+        cls, generation: int, matches: int, results: Sequence[Outcome], seconds: int
     ) -> "Generation":
-        totals = np.array([(r.net, r.dealt, r.taken, r.frags, r.rival.frags) for r in results])
-        net, dealt, taken, frags, rival_frags = (totals.mean(0) / minutes).tolist()
-        damage = round(totals[:, 0].max() / minutes), round(net), round(dealt), round(taken)
-        return cls(generation, matches, *damage, round(frags, 3), round(rival_frags, 3))
+        totals = [(r.dealt, r.taken, r.frags, r.rival.frags, r.deaths) for r in results]
+        dealt, taken, *counts = np.array(totals).T * 60 / seconds
+        damage = (dealt - taken).max(), (dealt - taken).mean(), dealt.mean(), taken.mean()
+        means = [*(each.mean() for each in counts), np.mean([r.won is True for r in results])]
+        return cls._make([generation, matches, *map(round, damage), *np.round(means, 3).tolist()])
 
 
 class Summary(msgspec.Struct, frozen=True):

@@ -1,21 +1,65 @@
-"""`pybridge analyze`, `prune`, `report` and `experiment`."""
+"""`pybridge analyze`, `prune` and `report`."""
+
+from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pybridge.choices import StudyName
 from pybridge.cli import options, output
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from pybridge.agent.file import AnyAgent
+    from pybridge.analysis.usage import RuleUsage
+    from pybridge.arena.match import Stock
+    from pybridge.arena.terms import Terms
+    from pybridge.training.pool import Pool
+
 TOP_ROWS = 10
+USUAL_MINUTES = 20
 minutes_option = click.option(
     "--minutes",
     type=options.MINUTES,
-    default=20,
-    show_default=True,
-    help="Game time to count over.",
+    help=f"Game time to count over. Default: {USUAL_MINUTES}, or a match on each map.",
 )
+
+
+def _agent_and_terms(word: str, shared: options.Shared) -> tuple[AnyAgent, Terms, Stock]:
+    """What is learnt here may shape an agent, so the test maps are never the default."""
+    from msgspec import structs
+
+    from pybridge.agent.file import load_agent
+    from pybridge.arena.terms import maps_for
+
+    if options.names_code(word):
+        raise click.UsageError(
+            f"{word} is code, and has no rules to count. Give an agent file or a run, "
+            "or see it play with `pybridge evaluate --replay FILE.html`."
+        )
+    agent = load_agent(word)
+    terms, stock = shared.terms(agent)
+    if terms.whole_game and not shared.settings().get("duel", {}).get("map"):
+        terms = structs.replace(terms, map=maps_for(terms.mode).training)
+    return agent, terms, stock
+
+
+def _reasons(
+    pool: Pool, terms: Terms, agent: AnyAgent, stock: Stock, minutes: int, seed: int
+) -> list[NDArray[np.int16]]:
+    from pybridge.results import Detail
+    from pybridge.training.evaluation import observe
+
+    results = observe(pool, terms, agent, stock, minutes=minutes, seed=seed, detail=Detail.RULES)
+    return [result.credit.reasons for result in results if result.credit]
+
+
+def _minutes_for(minutes: int | None, terms: Terms) -> int:
+    """By default every map is played at least once."""
+    return minutes or max(USUAL_MINUTES, len(terms.maps) * (terms.seconds or 0) // 60)
 
 
 @click.command()
@@ -23,60 +67,110 @@ minutes_option = click.option(
 @minutes_option
 @options.config_option
 @options.match_options
-def analyze(agent: str, minutes: int, **given: Any) -> None:
-    """Count which of AGENT's rules fire, and which follows which."""
-    from pybridge.agent.file import load_agent, rule_fields
-    from pybridge.training.evaluation import measure_usage
+def analyze(agent: str, minutes: int | None, **given: Any) -> None:
+    """Count which of AGENT's rules fire, and which follows which.
 
-    shared, rules = options.Shared(**given), load_agent(agent)
-    duel, stock = shared.terms()
-    with shared.pool() as pool, output.progress(pool, "Playing", minutes * 60 // duel.seconds):
-        usage = measure_usage(pool, duel, rules, stock, minutes=minutes, seed=shared.match_seed)
-    top = list(zip(usage.pairs[:TOP_ROWS].tolist(), usage.chances.tolist(), strict=False))
+    For a whole-game agent, also show its goals, weapons and tables, on the training maps.
+    """
+    from msgspec import structs
+
+    from pybridge.agent.tactics import Tactician
+    from pybridge.analysis.habits import choice_shares
+    from pybridge.analysis.usage import count_usage
+    from pybridge.analysis.words import counted
+    from pybridge.training.evaluation import matches_in
+
+    shared = options.Shared(**given)
+    player, terms, stock = _agent_and_terms(agent, shared)
+    minutes = _minutes_for(minutes, terms)
+    with shared.pool() as pool, output.progress(pool, "Playing", matches_in(minutes, terms)):
+        reasons = _reasons(pool, terms, player, stock, minutes, shared.match_seed)
+    usage = count_usage([match[:, 0] for match in reasons], len(player))
+    terms, tactics = structs.replace(terms, map=terms.maps[: len(reasons)]), {}
+    if isinstance(player, Tactician):
+        tactics = {"choices": choice_shares(reasons), "tables": player.tables()}
     if shared.as_json:
-        output.print_json(
-            {
-                "reflexivity": usage.reflexivity,
-                "transitivity": usage.transitivity,
-                "sigma": usage.sigma,
-                "deviation": usage.deviation,
-                "usage": usage.usage.tolist(),
-                "cooccurrence": usage.cooccurrence_rows(),
-                "transitions": [{"from": a, "to": b, "probability": p} for (a, b), p in top],
-            }
-        )
+        output.print_json(_usage_fields(usage) | {"maps": terms.maps} | tactics)
         return
+    played = counted(round(len(reasons) * terms.minutes, 1), "minute")
+    click.echo(f"{played} against {output.name_of(stock, '')} ({output.terms_of(terms, pool)})")
+    if tactics:
+        _print_tactics(**tactics)
+    _print_usage(player, usage)
+
+
+def _transitions(usage: RuleUsage) -> list[tuple[list[int], float]]:
+    return list(zip(usage.pairs[:TOP_ROWS].tolist(), usage.chances.tolist(), strict=False))
+
+
+def _usage_fields(usage: RuleUsage) -> dict[str, object]:
+    return {
+        "reflexivity": usage.reflexivity,
+        "transitivity": usage.transitivity,
+        "sigma": usage.sigma,
+        "deviation": usage.deviation,
+        "usage": usage.usage.tolist(),
+        "cooccurrence": usage.cooccurrence_rows(),
+        "transitions": [
+            {"from": a, "to": b, "probability": p} for (a, b), p in _transitions(usage)
+        ],
+    }
+
+
+def _print_tactics(
+    choices: dict[str, dict[str, float]], tables: dict[str, dict[str, float]]
+) -> None:
+    from textwrap import fill
+
+    from pybridge.agent.tactics import WEAPONS
+    from pybridge.analysis.words import FOOTWORK
+
+    def print_list(title: str, values: dict[str, float], spec: str) -> None:
+        pairs = ", ".join(f"{name}={value:{spec}}" for name, value in values.items())
+        lines = fill(f"{title:8}{pairs}", 100, subsequent_indent=" " * 8)
+        click.echo(lines.replace("=", " "))
+
+    click.echo("\nIts choices, by share of its time alive:")
+    for choice, shares in choices.items():
+        print_list(choice, shares, ".1%")
+    click.echo("\nIts tables:")
+    weapons = {name: table for name, table in tables.items() if name in WEAPONS}
+    for name in (name for name in tables if name not in weapons):
+        print_list(name, tables[name], ".3g")
+    click.echo()
+    rows = [[name, *(f"{v:.3g}" for v in table.values())] for name, table in weapons.items()]
+    output.print_table(["weapon", *next(iter(weapons.values()))], rows)
+    click.echo(f"\n{fill(FOOTWORK, 100)}")
+
+
+def _print_usage(agent: AnyAgent, usage: RuleUsage) -> None:
+    from pybridge.agent.file import rule_fields
+
     click.echo(
-        f"{minutes} minutes against {output.name_of(stock, '')} ({output.terms_of(duel, pool)})\n"
-        f"{(usage.usage > 0).sum()} of {len(rules)} rules fired. "
+        f"{(usage.usage > 0).sum()} of {len(agent)} rules fired. "
         f"Reflexivity {usage.reflexivity:.0%}, transitivity {usage.transitivity:.0%}, "
         f"sigma {usage.sigma:.3f}, "
         f"standard deviation {usage.deviation:.3f}.\n"
     )
-    keys = ["forward", "right", "turn", "attack"]
-    output.print_table(
-        ["rule", "share", *keys],
-        [
-            [
-                rule,
-                f"{usage.usage[rule]:.1%}",
-                *(f"{rule_fields(rules, rule)[k]:.3g}" for k in keys),
-            ]
-            for rule in usage.ranking()[:TOP_ROWS]
-        ],
-    )
+    keys = [key for key in rule_fields(agent, 0) if key not in ("senses", "grid")]
+    rows = [
+        [rule, f"{usage.usage[rule]:.1%}", *(f"{rule_fields(agent, rule)[k]:.3g}" for k in keys)]
+        for rule in usage.ranking()[:TOP_ROWS]
+    ]
+    output.print_table(["rule", "share", *keys], rows)
     click.echo()
-    output.print_table(["transition", "share"], [[f"{a} -> {b}", f"{p:.1%}"] for (a, b), p in top])
+    rows = [[f"{a} -> {b}", f"{chance:.1%}"] for (a, b), chance in _transitions(usage)]
+    output.print_table(["transition", "share"], rows)
 
 
 @click.command()
 @click.argument("agent")
 @click.option("--out", type=options.FILE, required=True, help="The pruned agent to write.")
-@click.option("--top", type=click.IntRange(1), help="Keep this many of the most used rules.")
+@click.option("--top", type=click.IntRange(1), help="Keep at most this many, the most used.")
 @click.option("--above-mean", is_flag=True, help="Keep the rules used more than the mean.")
 @minutes_option
 @click.option(
-    "--matches", type=options.MATCHES, default=100, show_default=True, help="For each score."
+    "--matches", type=options.MATCHES, help="For each score. Default: 100, or 96 of the whole game."
 )
 @options.force_option
 @options.config_option
@@ -86,40 +180,55 @@ def prune(
     out: Path,
     top: int | None,
     above_mean: bool,
-    minutes: int,
-    matches: int,
+    minutes: int | None,
+    matches: int | None,
     force: bool,
     **given: Any,
 ) -> None:
-    """Keep AGENT's most used rules, and score it before and after."""
-    from pybridge.agent.file import load_agent, save_agent
+    """Keep AGENT's most used rules, and score it before and after.
+
+    A whole-game agent keeps its tables, and is scored in frags, on the training maps.
+    """
+    from pybridge.agent.file import save_agent
+    from pybridge.analysis.interval import mean_interval
+    from pybridge.analysis.usage import count_usage
     from pybridge.analysis.usage import prune as keep_most_used
     from pybridge.arena.seeds import Purpose, match_seeds
-    from pybridge.training.evaluation import evaluate_on, measure_usage
+    from pybridge.ownership import check_output
+    from pybridge.training.evaluation import evaluate_pairs, matches_in, usual_matches
 
     if above_mean == bool(top):
         raise click.UsageError("Give either --top N or --above-mean.")
-    shared, whole = options.Shared(**given), load_agent(agent)
-    duel, stock = shared.terms()
-    options.check_output(out, force=force)
-    seeds = match_seeds(Purpose.EVALUATION, matches, shared.match_seed)
-    total = minutes * 60 // duel.seconds + 2 * matches
+    shared = options.Shared(**given)
+    whole, terms, stock = _agent_and_terms(agent, shared)
+    check_output(out, force=force)
+    minutes = _minutes_for(minutes, terms)
+    seeds = match_seeds(Purpose.EVALUATION, matches or usual_matches(terms), shared.match_seed)
+    total = matches_in(minutes, terms) + 2 * len(seeds)
     with shared.pool() as pool, output.progress(pool, "Playing", total):
-        usage = measure_usage(pool, duel, whole, stock, minutes=minutes, seed=shared.match_seed)
+        reasons = _reasons(pool, terms, whole, stock, minutes, shared.match_seed)
+        usage = count_usage([match[:, 0] for match in reasons], len(whole))
         pruned = keep_most_used(whole, usage, top=top)
-        before, after = (evaluate_on(pool, duel, each, stock, seeds) for each in (whole, pruned))
+        before, after = evaluate_pairs(pool, terms, [(whole, stock), (pruned, stock)], seeds)
     save_agent(pruned, out)
-    change = after.lead_over(before)
+
+    net = {"before": before.net, "after": after.net, "difference": after.lead_over(before)}
+    gains = [b - a for a, b in zip(before.frag_leads, after.frag_leads, strict=True)]
+    frags = {"before": before.frag_ratio, "after": after.frag_ratio, "lead": mean_interval(gains)}
     if shared.as_json:
-        output.print_json(
-            {"rules": len(pruned), "before": before.net, "after": after.net, "difference": change}
-        )
+        output.print_json({"rules": len(pruned), **net, "frags": frags})
         return
-    click.echo(
-        f"Net damage a minute against {output.name_of(stock, '')} ({output.terms_of(duel, pool)})"
-    )
-    rows = [["before", len(whole), f"{before.net}"], ["after", len(pruned), f"{after.net}"]]
-    output.print_table(["", "rules", "net (95% interval)"], [*rows, ["change", "", f"{change}"]])
+    against = f"against {output.name_of(stock, '')} ({output.terms_of(terms, pool)})"
+    scores = ("before", len(whole), before), ("after", len(pruned), after)
+    if terms.whole_game:
+        click.echo(f"{len(seeds)} matches each {against}")
+        rows = [[*row, f"{s.frags} : {s.rival_frags}", f"{s.frag_ratio:.2f}"] for *row, s in scores]
+        output.print_table(["", "rules", "frags", "ratio (95% interval)"], rows)
+        click.echo(f"Its lead in frags a match changes by {frags['lead']:+.1f}.")
+    else:
+        click.echo(f"Net damage a minute {against}")
+        rows = [*([*row, f"{s.net}"] for *row, s in scores), ["change", "", f"{net['difference']}"]]
+        output.print_table(["", "rules", "net (95% interval)"], rows)
     click.echo(f"Wrote {out}.")
 
 
@@ -130,56 +239,14 @@ def prune(
 @options.json_option
 def report(runs: tuple[Path, ...], out: Path, force: bool, as_json: bool) -> None:
     """Write one HTML page that compares finished runs."""
-    from pybridge.analysis.report import is_report, write_report
+    from pybridge.analysis.report import report_page
+    from pybridge.files import write_atomically
+    from pybridge.ownership import check_output
     from pybridge.training.run_folder import RunFolder
 
-    options.check_output(out, force=force or is_report(out))
-    write_report([RunFolder(path).read_run() for path in runs], out)
+    check_output(out, force=force)
+    write_atomically(out, report_page([RunFolder(path).read_run() for path in runs]))
     if as_json:
         output.print_json({"report": str(out)})
     else:
         click.echo(f"Wrote {out}.")
-
-
-@click.command()
-@click.argument("name", type=options.choice(*get_args(StudyName), "all"), metavar="NAME")
-@click.option("--out", type=options.PATH, default="studies", show_default=True)
-@click.option(
-    "--runs", type=click.IntRange(1, 1000), help="Runs per setup, if not the study's own."
-)
-@click.option("--generations", type=click.IntRange(1), help="Per run, if not the study's own.")
-@click.option("--matches", type=options.MATCHES, help="Per score, if not the study's own.")
-@options.together(options.arena_option, options.workers_option, options.scheduler_option)
-@options.engine_options
-@options.json_option
-def experiment(
-    name: str,
-    out: Path,
-    runs: int | None,
-    generations: int | None,
-    matches: int | None,
-    **given: Any,
-) -> None:
-    """Run a study, or continue it where it stopped. Studies share the runs in --out.
-
-    \b
-    The papers:  table3, weights, coevolution, imitation, pruning, ladder
-    Ours:        online, targets, ingredients, maps
-    Every one:   all
-    """
-    from pybridge.studies import STUDIES
-    from pybridge.studies.lab import Lab
-
-    shared, results = options.Shared(**given), {}
-    with shared.pool() as pool, output.progress(pool, "Studying", None):
-        lab = Lab(out, pool, runs=runs, generations=generations, matches=matches)
-        for study, conduct in STUDIES.items():
-            if name in (study, "all"):
-                results[study] = lab.publish(study, conduct(lab))
-    if shared.as_json:
-        output.print_json(results)
-        return
-    for table in (table for tables in results.values() for table in tables):
-        click.echo(f"\n{table.title}")
-        output.print_table(table.header, table.text_rows())
-    click.echo(f"\nTables and figures are in {out}.")
