@@ -6,18 +6,17 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "areas.h"
 #include "damage.h"
 #include "driver.h"
-#include "items.h"
-#include "link.h"
-#include "observe.h"
-#include "request.h"
+#include "frame.h"
+#include "lobby.h"
 #include "roster.h"
+#include "rules.h"
 #include "seats.h"
 #include "world.h"
 
-enum { MESSAGES_PER_FRAME = 16, FILL_TICKS = 10, PATIENCE_TICKS = 10, RECONNECT_TICKS = 30 };
+enum { Q3_OPEN_FILE = 10, Q3_CLOSE_FILE = 13 };
+enum { MESSAGES_PER_FRAME = 16, PATIENCE_TICKS = 10, RECONNECT_TICKS = 30, LEAVE_TICKS = 600 };
 /* While a map loads, the engine runs this much of the game before it brings its clients back. */
 enum { LOADING_MSEC = 400 };
 
@@ -25,9 +24,8 @@ static struct {
     pb_link_t link;
     pb_drive_t drive; /* the last valid answer */
     int tick, next_decision_time;
-    int asked[Q3_MAX_CLIENTS], asked_count; /* the agents in the last frame message, in order */
     int frames_waited, silent_ticks;
-    bool answered, surveyed;
+    bool answered;
     long decisions, decisions_on_time;
     double slowest_msec; /* the most that this module has added to a frame */
     double last_frame_at, longest_gap_msec;
@@ -42,27 +40,30 @@ static double now_msec(void) {
 static bool controller_is_up(void) { return live.drive.tick && live.silent_ticks < PATIENCE_TICKS; }
 
 static void obey(const pb_drive_t *drive) {
-    bool current = drive->tick == live.tick && !live.answered &&
-                   drive->command_count == (size_t)live.asked_count;
+    bool current = drive->tick == live.tick && !live.answered;
     /* Frames that a running controller skips count as late too. */
     int ticks = drive->tick - live.drive.tick;
     if (ticks < 1 || !controller_is_up()) ticks = 1;
-    live.decisions += (long)drive->command_count * ticks;
-    if (current && live.frames_waited == 0) live.decisions_on_time += live.asked_count;
+    for (const pb_wish_t *bot = drive->bots; bot < drive->bots + drive->bot_count; bot++) {
+        pb_seat_t *seat = pb_lobby_find(bot->name);
+        if (!seat) continue;
+        seat->sensor = bot->sensor;
+        if (current) pb_seat_command(seat, bot->commanded ? &bot->command : &(pb_command_t){0});
+        live.decisions += bot->commanded * ticks;
+        live.decisions_on_time += bot->commanded && current && live.frames_waited == 0;
+    }
+    for (int i = 0; i < drive->note_count; i++) pb_print("%s", drive->notes[i]);
+    pb_roster_adopt(drive);
     live.drive = *drive;
     live.silent_ticks = 0;
     live.answered |= current;
-    for (int i = 0; current && i < live.asked_count; i++)
-        pb_seat_command(&pb_seats[live.asked[i]], &drive->commands[i]);
-    for (size_t i = 0; i < drive->leave_count; i++) pb_roster_remove(drive->leave[i]);
-    for (size_t i = 0; i < drive->join_count; i++) pb_roster_add(drive->join[i]);
 }
 
 static void read_answers(void) {
     pb_message_t *message;
     for (int i = 0; i < MESSAGES_PER_FRAME && (message = pb_link_receive(&live.link, 0)); i++) {
         pb_drive_t drive;
-        if (pb_message_is(message, "drive")) pb_request_drive(message, &drive);
+        if (pb_message_is(message, "drive")) pb_drive_read(message, &drive);
         else message->bad_key = "type";
         if (message->bad_key) pb_print("dropped a message with a bad \"%s\"", message->bad_key);
         else obey(&drive);
@@ -70,63 +71,16 @@ static void read_answers(void) {
     live.frames_waited++;
 }
 
-/* Packs the group of one kind of player. Returns their number, and their clients in `clients`. */
-static int pack_group(msgpack_packer *packer, pb_kind_t kind, pb_sensor_t sensor, int *clients) {
-    static uint8_t cells[Q3_MAX_CLIENTS * PB_MAX_GRID_SIZE * PB_MAX_GRID_SIZE];
-    static float worlds[Q3_MAX_CLIENTS * PB_MAX_WORLD_FLOATS];
-    pb_state_t states[Q3_MAX_CLIENTS];
-    size_t count = 0, grid = pb_cells(&sensor), world = pb_world_floats(&sensor);
-    for (int client = 0; client < pb_game.max_clients; client++) {
-        if (pb_seats[client].kind != kind) continue;
-        if (kind == PB_PERSON && !live.drive.watch_people) continue;
-        pb_seats[client].sensor = sensor;
-        pb_observe(&pb_seats[client], &states[count], cells + count * grid, worlds + count * world);
-        clients[count++] = client;
-    }
-    msgpack_pack_map(packer, 5);
-    pb_pack_number(packer, "size", sensor.size);
-    pb_pack_text(packer, "names");
-    msgpack_pack_array(packer, count);
-    for (size_t i = 0; i < count; i++) pb_pack_text(packer, pb_seats[clients[i]].name);
-    pb_pack_text(packer, "states");
-    pb_pack_bytes(packer, states, count * sizeof *states);
-    pb_pack_text(packer, "grids");
-    pb_pack_bytes(packer, cells, count * grid);
-    pb_pack_text(packer, "worlds");
-    pb_pack_bytes(packer, worlds, count * world * sizeof *worlds);
-    return (int)count;
-}
-
-static void survey_map(void) {
-    if (live.surveyed || !live.drive.sensor.limited) return;
-    live.surveyed = true;
-    pb_world_survey();
-    if (!pb_areas_exist())
-        pb_print("this map has no .aas that fits it, or bot_enable is 0: bots will fight, but "
-                 "cannot find their way. Make the .aas with bspc, or choose another map");
-}
-
 static void ask(void) {
-    int people[Q3_MAX_CLIENTS];
-    for (int i = 0; !live.answered && i < live.asked_count; i++)
-        pb_seat_command(&pb_seats[live.asked[i]], &(pb_command_t){0});
-    if (++live.tick % FILL_TICKS == 1) pb_roster_fill();
+    for (pb_seat_t *seat = pb_seats; !live.answered && seat < pb_seats + pb_game.max_clients; seat++)
+        if (seat->kind == PB_AGENT) pb_seat_command(seat, &(pb_command_t){0});
     /* ZeroMQ gives up for good on a peer that broke its protocol. */
     if (++live.silent_ticks % RECONNECT_TICKS == 0) pb_link_reconnect(&live.link);
-
-    survey_map();
-    pb_world_advance();
-    msgpack_packer *packer = pb_link_compose(&live.link, "frame", 7);
-    pb_pack_number(packer, "protocol", PB_PROTOCOL);
-    pb_pack_number(packer, "server", pb_cvar("pb_server_id", "0").integer);
-    pb_pack_number(packer, "tick", live.tick);
-    pb_pack_number(packer, "players", pb_game.max_clients);
-    pb_pack_number(packer, "items", pb_items_rows());
-    pb_pack_text(packer, "agents");
-    live.asked_count = pack_group(packer, PB_AGENT, live.drive.sensor, live.asked);
-    pb_pack_text(packer, "people");
-    pack_group(packer, PB_PERSON, live.drive.people_sensor, people);
-    pb_link_send(&live.link);
+    if (live.silent_ticks == LEAVE_TICKS) {
+        pb_print("no controller for a minute at %s: bots leave until one is back", live.link.endpoint);
+        live.drive.bot_count = 0;
+    }
+    pb_frame_send(&live.link, ++live.tick, &live.drive);
     live.answered = false;
     live.frames_waited = 0;
 }
@@ -139,6 +93,7 @@ static void run_frame(void) {
     live.last_frame_at = start;
     pb_exit_if_orphaned();
     read_answers();
+    if (controller_is_up() || live.silent_ticks >= LEAVE_TICKS) pb_lobby_arrange(&live.drive);
     pb_seats_steer();
     double spent = now_msec() - start;
 
@@ -153,12 +108,15 @@ static void run_frame(void) {
 }
 
 static void print_status(void) {
+    const pb_roster_t *roster = pb_roster();
     for (int client = 0; client < pb_game.max_clients; client++) {
         const pb_score_t *score = &pb_scores[client];
         if (pb_seats[client].kind == PB_AGENT)
             pb_print("%s dealt %d, took %d, %d frags, %d deaths", pb_seats[client].name,
                      score->dealt, score->taken, score->frags, score->deaths);
     }
+    for (const pb_listed_t *bot = roster->bots; bot < roster->bots + roster->count; bot++)
+        if (!pb_lobby_find(bot->name)) pb_print("%s is listed, but not in the game", bot->name);
     pb_print("controller %s at %s", controller_is_up() ? "up" : "not answering",
              live.link.endpoint);
     pb_print("on this map: %ld of %ld decisions on time, at most %.1f ms added to a frame, "
@@ -167,16 +125,24 @@ static void print_status(void) {
 }
 
 static bool console_command(void) {
-    char command[16], name[2 * PB_MAX_NAME];
+    char command[16];
     pb_game.engine(Q3_ARGV, (intptr_t)0, command, (intptr_t)sizeof command);
-    pb_game.engine(Q3_ARGV, (intptr_t)1, name, (intptr_t)sizeof name);
-    bool add = strcasecmp(command, "pb_add") == 0;
     if (strcasecmp(command, "pb_status") == 0) print_status();
-    else if (!add && strcasecmp(command, "pb_remove") != 0) return false;
-    else if (!pb_name_is_safe(name)) pb_print("give a name of 1 to 31 letters, digits, _ and -");
-    else if (add) pb_roster_add(name);
-    else pb_roster_remove(name);
+    else if (strcasecmp(command, "pb_add") == 0) pb_roster_add_command();
+    else if (strcasecmp(command, "pb_remove") == 0) pb_roster_remove_command();
+    else return false;
     return true;
+}
+
+/* Clients are told to have a pack of the base game only if the server has opened a file in it.
+ * The room's holds this one for that. */
+static void offer_map_pack(void) {
+    char map[64], path[96];
+    int file = 0;
+    pb_game.engine(Q3_CVAR_STRING, "mapname", map, (intptr_t)sizeof map);
+    snprintf(path, sizeof path, "maps/%s.offer", map);
+    pb_game.engine(Q3_OPEN_FILE, path, &file, (intptr_t)0);
+    if (file) pb_game.engine(Q3_CLOSE_FILE, (intptr_t)file);
 }
 
 static void start_up(void) {
@@ -188,13 +154,19 @@ static void start_up(void) {
     char id[16];
     snprintf(id, sizeof id, "%d", (int)((time(NULL) ^ getpid() << 12) & INT_MAX));
     pb_cvar("pb_server_id", id);
+    snprintf(id, sizeof id, "%d", pb_cvar("pb_round", "0").integer + 1);
+    pb_game.engine(Q3_CVAR_SET, "pb_round", id);
+    offer_map_pack();
     pb_link_open(&live.link);
     pb_print("module ready, looking for its controller at %s", live.link.endpoint);
 }
 
 intptr_t pb_live_main(int command, int arg0, int arg1, int arg2) {
     switch (command) {
-    case Q3_GAME_INIT: start_up(); break;
+    case Q3_GAME_INIT:
+        start_up();
+        arg1 = pb_lobby_seed(arg1);
+        break;
     case Q3_GAME_SHUTDOWN:
         if (live.tick) print_status();
         for (int client = 0; client < pb_game.max_clients; client++)
@@ -203,9 +175,10 @@ intptr_t pb_live_main(int command, int arg0, int arg1, int arg2) {
         pb_link_close(&live.link);
         break;
     case Q3_GAME_RUN_FRAME: run_frame(); return 0;
-    case Q3_GAME_CLIENT_CONNECT: return pb_roster_connect(arg0, arg1, arg2);
-    case Q3_GAME_CLIENT_BEGIN: pb_roster_begin(arg0); return 0;
-    case Q3_GAME_CLIENT_DISCONNECT: pb_roster_disconnect(arg0); return 0;
+    case Q3_BOTAI_START_FRAME: return pb_lobby_bot_frame(arg0);
+    case Q3_GAME_CLIENT_CONNECT: return pb_lobby_connect(arg0, arg1, arg2);
+    case Q3_GAME_CLIENT_BEGIN: pb_lobby_begin(arg0); return 0;
+    case Q3_GAME_CLIENT_DISCONNECT: pb_lobby_disconnect(arg0); return 0;
     case Q3_GAME_CONSOLE_COMMAND:
         if (console_command()) return true;
         break;

@@ -105,14 +105,6 @@ void pb_message_name(pb_message_t *message, const msgpack_object *map, const cha
     if (!copy_name(pb_message_find(map, key), name)) reject(message, key);
 }
 
-size_t pb_message_names(pb_message_t *message, const msgpack_object *map, const char *key,
-                        char names[][PB_MAX_NAME], size_t most) {
-    msgpack_object_array array = pb_message_array(message, map, key, 0, most);
-    for (uint32_t i = 0; i < array.size; i++)
-        if (!copy_name(&array.ptr[i], names[i])) reject(message, key);
-    return array.size;
-}
-
 static bool read_limits(pb_message_t *message, const msgpack_object *map, pb_limits_t *limits) {
     float values[sizeof *limits / sizeof(float)];
     if (!pb_message_records(message, map, "limits", values, sizeof values, 1)) return false;

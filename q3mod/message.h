@@ -37,8 +37,6 @@ size_t pb_message_records(pb_message_t *message, const msgpack_object *map, cons
 bool pb_name_is_safe(const char *name);
 void pb_message_name(pb_message_t *message, const msgpack_object *map, const char *key,
                      char name[PB_MAX_NAME]);
-size_t pb_message_names(pb_message_t *message, const msgpack_object *map, const char *key,
-                        char names[][PB_MAX_NAME], size_t most);
 
 pb_sensor_t pb_message_sensor(pb_message_t *message, const msgpack_object *map);
 

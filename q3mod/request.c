@@ -56,16 +56,3 @@ void pb_request_act(pb_message_t *message, int count, pb_command_t *commands) {
                                       sizeof commands[0], (size_t)count);
     if (given != (size_t)count) message->bad_key = "commands";
 }
-
-void pb_request_drive(pb_message_t *message, pb_drive_t *drive) {
-    const msgpack_object *root = message->root, *people = pb_message_find(root, "people_sensor");
-    pb_message_number(message, root, "protocol", PB_PROTOCOL, PB_PROTOCOL);
-    drive->tick = (int)pb_message_number(message, root, "tick", 0, INT_MAX);
-    drive->sensor = pb_message_sensor(message, pb_message_find(root, "sensor"));
-    drive->watch_people = people != NULL;
-    drive->people_sensor = people ? pb_message_sensor(message, people) : (pb_sensor_t){0};
-    drive->command_count = pb_message_records(message, root, "commands", drive->commands,
-                                              sizeof drive->commands[0], Q3_MAX_CLIENTS);
-    drive->join_count = pb_message_names(message, root, "join", drive->join, Q3_MAX_CLIENTS);
-    drive->leave_count = pb_message_names(message, root, "leave", drive->leave, Q3_MAX_CLIENTS);
-}

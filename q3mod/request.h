@@ -32,18 +32,7 @@ typedef struct {
     pb_pose_t poses[PB_MAX_MATCHES * PB_MAX_SEATS];
 } pb_start_t;
 
-/* The answer to a live server's frame. It is whole in itself, so either end can restart. */
-typedef struct {
-    int tick;
-    pb_sensor_t sensor, people_sensor;
-    bool watch_people;
-    size_t command_count, join_count, leave_count;
-    pb_command_t commands[Q3_MAX_CLIENTS];
-    char join[Q3_MAX_CLIENTS][PB_MAX_NAME], leave[Q3_MAX_CLIENTS][PB_MAX_NAME];
-} pb_drive_t;
-
 /* Each leaves message->bad_key set if the request is not valid. */
 void pb_request_setup(pb_message_t *message, pb_setup_t *setup);
 void pb_request_start(pb_message_t *message, int seats, pb_start_t *start);
 void pb_request_act(pb_message_t *message, int count, pb_command_t *commands);
-void pb_request_drive(pb_message_t *message, pb_drive_t *drive);

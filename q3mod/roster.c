@@ -1,99 +1,164 @@
 #include "roster.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "join.h"
-#include "message.h"
-#include "seats.h"
+#include "game.h"
 
-enum { LIST_BYTES = Q3_MAX_CLIENTS * PB_MAX_NAME };
+enum { Q3_ARGC = 8, Q3_CVAR_SAVED = 1 };
+/* The engine saves no longer setting than this. */
+enum { LONGEST_SAVED = 1000, TEXT_BYTES = 4096, WORD_BYTES = 64 };
 
-static void read_list(char list[LIST_BYTES]) {
-    pb_game.engine(Q3_CVAR_STRING, "pb_bots", list, (intptr_t)LIST_BYTES);
+static const char *const TEAMS[] = {"any", "red", "blue"};
+static const char NAME_RULE[] = "a name has 1 to 31 ASCII characters, and none of \\ \" ; % ,";
+
+static bool set_trait(pb_listed_t *bot, const char *key, const char *value) {
+    if (strcasecmp(key, "level") == 0) {
+        bot->level = value[0] - '0';
+        return bot->level >= 1 && bot->level <= PB_LEVELS && !value[1];
+    }
+    if (strcasecmp(key, "team") == 0) {
+        for (bot->team = Q3_TEAM_FREE; bot->team <= Q3_TEAM_BLUE; bot->team++)
+            if (strcasecmp(value, TEAMS[bot->team]) == 0) return true;
+        return false;
+    }
+    char *text = !strcasecmp(key, "model") ? bot->model : !strcasecmp(key, "agent") ? bot->agent : 0;
+    return text && pb_is_word(value) && strcpy(text, value);
 }
 
-static void rewrite_list(const char *name, bool listed) {
-    char old[LIST_BYTES], list[LIST_BYTES + PB_MAX_NAME + 1], *rest;
-    int length = 0;
-    read_list(old);
-    for (char *word = strtok_r(old, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        if (strcasecmp(word, name) != 0) length += sprintf(list + length, "%s ", word);
-    sprintf(list + length, "%s", listed ? name : "");
-    pb_game.engine(Q3_CVAR_SET, "pb_bots", list);
-}
-
-static int find_agent(const char *name) {
-    for (int client = 0; client < pb_game.max_clients; client++)
-        if (pb_seats[client].kind == PB_AGENT && strcasecmp(pb_seats[client].name, name) == 0)
-            return client;
-    return -1;
-}
-
-static void enrol(int client, pb_kind_t kind, const char *name) {
-    pb_seat_open(&pb_seats[client], client, kind, (uint32_t)time(NULL));
-    snprintf(pb_seats[client].name, PB_MAX_NAME, "%s", name);
-}
-
-/* In team games, anyone but a stock bot starts as a spectator. */
-static void join_a_team(int client) {
-    if (pb_team(client) == Q3_TEAM_SPECTATOR &&
-        pb_game.engine(Q3_CVAR_INTEGER, "g_gametype") >= Q3_FIRST_TEAM_GAMETYPE)
-        pb_join_team(client, Q3_TEAM_FREE);
-}
-
-static bool seat_agent(const char *name) {
-    if (find_agent(name) >= 0) return true;
-    int client = pb_join_as_agent(name);
-    if (client < 0) return false;
-    enrol(client, PB_AGENT, name);
-    join_a_team(client);
-    for (int other = 0; other < pb_game.max_clients; other++)
-        if (pb_seats[other].kind == PB_AGENT) pb_join_read_messages(other);
+static bool read_entry(char *entry, pb_listed_t *bot) {
+    char *name = strsep(&entry, "\\");
+    *bot = (pb_listed_t){0};
+    if (!pb_is_player_name(name)) return false;
+    strcpy(bot->name, name);
+    while (entry) {
+        const char *key = strsep(&entry, "\\"), *value = strsep(&entry, "\\");
+        if (!value || !set_trait(bot, key, value)) return false;
+    }
     return true;
 }
 
-void pb_roster_add(const char *name) {
-    if (seat_agent(name)) rewrite_list(name, true);
-    else pb_print("cannot add %s; if the server is full, raise sv_maxclients", name);
+static int find(const pb_roster_t *roster, const char *name) {
+    for (int i = 0; i < roster->count; i++)
+        if (pb_same_name(roster->bots[i].name, name)) return i;
+    return -1;
 }
 
-void pb_roster_remove(const char *name) {
-    int client = find_agent(name);
-    if (client >= 0) pb_game.engine(Q3_DROP_CLIENT, (intptr_t)client, "was removed");
-    rewrite_list(name, false);
+static void parse(char *text, pb_roster_t *roster) {
+    const char *separator = strchr(text, ',') ? "," : " ";
+    roster->count = 0;
+    while (text && roster->count < Q3_MAX_CLIENTS) {
+        char *entry = strsep(&text, separator);
+        entry += strspn(entry, " ");
+        for (char *end = strchr(entry, 0); end > entry && end[-1] == ' ';) *--end = 0;
+        pb_listed_t *bot = &roster->bots[roster->count];
+        if (!*entry) continue;
+        if (!read_entry(entry, bot)) pb_print("pb_bots: cannot read the entry of %.40s", entry);
+        else if (find(roster, bot->name) < 0) roster->count++;
+    }
 }
 
-void pb_roster_fill(void) {
-    char list[LIST_BYTES], *rest;
-    read_list(list);
-    for (char *word = strtok_r(list, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        if (pb_name_is_safe(word)) seat_agent(word);
+static void read_setting(const char *name, char text[TEXT_BYTES]) {
+    pb_game.engine(Q3_CVAR_STRING, name, text, (intptr_t)TEXT_BYTES);
 }
 
-intptr_t pb_roster_connect(int client, int first_time, int is_bot) {
-    /* After a map change the engine brings agents back as bots, which would get the stock AI. */
-    char name[PB_MAX_NAME] = "";
-    bool is_agent = is_bot && pb_join_agent_name(client, name);
-    intptr_t denial =
-        pb_game.stock(Q3_GAME_CLIENT_CONNECT, client, first_time, is_bot && !is_agent);
-    if (!denial) enrol(client, is_agent ? PB_AGENT : is_bot ? PB_STOCK : PB_PERSON, name);
-    return denial;
+static void save_setting(const char *name, const char *text) {
+    pb_game.engine(Q3_CVAR_REGISTER, NULL, name, "", (intptr_t)Q3_CVAR_SAVED);
+    pb_game.engine(Q3_CVAR_SET, name, text);
 }
 
-void pb_roster_begin(int client) {
-    pb_game.stock(Q3_GAME_CLIENT_BEGIN, client, 0, 0);
-    if (pb_seats[client].kind != PB_AGENT) return;
-    pb_entity(client)->server_flags |= Q3_SVF_BOT;
-    join_a_team(client);
+static bool save(const char *setting, const pb_roster_t *roster) {
+    char text[TEXT_BYTES] = "", *end = text;
+    for (int i = 0; i < roster->count && end - text <= LONGEST_SAVED; i++) {
+        const pb_listed_t *bot = &roster->bots[i];
+        end += sprintf(end, "%s", bot->name);
+        if (bot->level) end += sprintf(end, "\\level\\%d", bot->level);
+        if (bot->team) end += sprintf(end, "\\team\\%s", TEAMS[bot->team]);
+        if (bot->model[0]) end += sprintf(end, "\\model\\%s", bot->model);
+        if (bot->agent[0]) end += sprintf(end, "\\agent\\%s", bot->agent);
+        end += sprintf(end, ",");
+    }
+    if (end - text <= LONGEST_SAVED) save_setting(setting, text);
+    else pb_print("pb_bots would be over %d characters; remove a bot first", LONGEST_SAVED);
+    return end - text <= LONGEST_SAVED;
 }
 
-void pb_roster_disconnect(int client) {
-    /* A kicked agent stays away. */
-    if (pb_seats[client].kind == PB_AGENT) rewrite_list(pb_seats[client].name, false);
-    pb_seat_close(&pb_seats[client]);
-    pb_game.stock(Q3_GAME_CLIENT_DISCONNECT, client, 0, 0);
-    /* The game leaves this flag for the slot's next owner, who may be a person. */
-    pb_entity(client)->server_flags &= ~Q3_SVF_BOT;
+const pb_roster_t *pb_roster(void) {
+    static char parsed[TEXT_BYTES];
+    static pb_roster_t roster;
+    char text[TEXT_BYTES];
+    read_setting("pb_bots", text);
+    if (strcmp(text, parsed) != 0) {
+        strcpy(parsed, text);
+        save_setting("pb_bots", parsed); /* also one that the admin has just made with `set` */
+        parse(text, &roster);
+    }
+    return &roster;
+}
+
+static bool strike(pb_roster_t *roster, const char *name) {
+    int index = find(roster, name);
+    if (index < 0) return false;
+    pb_listed_t *bot = &roster->bots[index];
+    memmove(bot, bot + 1, (size_t)(--roster->count - index) * sizeof *bot);
+    return true;
+}
+
+/* The entry of this name, made if need be. NULL if the list is full. */
+static pb_listed_t *enter(pb_roster_t *roster, const char *name) {
+    int index = find(roster, name);
+    if (index < 0 && roster->count == Q3_MAX_CLIENTS) return NULL;
+    if (index < 0) roster->bots[index = roster->count++] = (pb_listed_t){0};
+    strcpy(roster->bots[index].name, name);
+    return &roster->bots[index];
+}
+
+void pb_roster_adopt(const pb_drive_t *drive) {
+    if (!drive->run || drive->run == (int)pb_game.engine(Q3_CVAR_INTEGER, "pb_served_run")) return;
+    pb_roster_t roster = *pb_roster(), before, now = {0};
+    char text[TEXT_BYTES];
+    read_setting("pb_served", text);
+    parse(text, &before);
+    for (int i = 0; i < drive->name_count; i++) enter(&now, drive->names[i]);
+    for (int i = 0; i < before.count; i++)
+        if (find(&now, before.bots[i].name) < 0) strike(&roster, before.bots[i].name);
+    for (int i = 0; i < now.count; i++) enter(&roster, now.bots[i].name);
+    if (save("pb_bots", &roster)) save("pb_served", &now);
+    sprintf(text, "%d", drive->run);
+    save_setting("pb_served_run", text);
+}
+
+bool pb_roster_strike(const char *name) {
+    pb_roster_t roster = *pb_roster();
+    return strike(&roster, name) && save("pb_bots", &roster);
+}
+
+static const char *word(int index, char text[WORD_BYTES]) {
+    pb_game.engine(Q3_ARGV, (intptr_t)index, text, (intptr_t)WORD_BYTES);
+    return text;
+}
+
+void pb_roster_add_command(void) {
+    char name[WORD_BYTES], key[WORD_BYTES], value[WORD_BYTES];
+    int words = (int)pb_game.engine(Q3_ARGC);
+    pb_roster_t roster = *pb_roster();
+    bool known = find(&roster, word(1, name)) >= 0, understood = words > 1;
+    if (understood && !pb_is_player_name(name)) return pb_print("%s", NAME_RULE);
+    pb_listed_t *bot = enter(&roster, name);
+    if (!bot) return pb_print("pb_bots holds %d bots; remove one first", Q3_MAX_CLIENTS);
+    for (int i = 2; i < words; i += 2) understood &= set_trait(bot, word(i, key), word(i + 1, value));
+    if (!understood)
+        pb_print("usage: pb_add NAME [level 1..5] [team red|blue|any] [model MODEL] [agent AGENT]. "
+                 "Put a name with spaces in quotes");
+    else if (known && words == 2) pb_print("%s is in pb_bots already", name);
+    else if (save("pb_bots", &roster)) pb_print("%s %s", known ? "changed" : "added", name);
+}
+
+void pb_roster_remove_command(void) {
+    char name[WORD_BYTES];
+    if (pb_game.engine(Q3_ARGC) != 2)
+        pb_print("usage: pb_remove NAME. Put a name with spaces in quotes");
+    else if (pb_roster_strike(word(1, name))) pb_print("removed %s", name);
+    else pb_print("%s is not in pb_bots", name);
 }

@@ -1,17 +1,32 @@
-/* Who is on a live server. The names of the agents that should be there are kept in the pb_bots
- * setting, because the engine unloads this module at every map change. */
+/* The one list of a server's bots: the setting pb_bots, which the engine keeps over map changes and
+ * saves for its next start. The console and the controller both edit it.
+ *
+ * Commas part its entries, or spaces if it has no comma. An entry is a name, then any of
+ * \level\3, \team\red, \model\major and \agent\sniper. */
 #pragma once
 
-#include <stdint.h>
-#include "protocol.h"
+#include "drive.h"
 
-void pb_roster_add(const char *name);
-void pb_roster_remove(const char *name);
+/* 0 and "" leave the choice to the controller. */
+typedef struct {
+    char name[PB_MAX_NAME], model[PB_MAX_NAME], agent[PB_MAX_NAME];
+    int team, level;
+} pb_listed_t;
 
-/* Seats each listed agent that is not in the game, if there is room. */
-void pb_roster_fill(void);
+typedef struct {
+    int count;
+    pb_listed_t bots[Q3_MAX_CLIENTS];
+} pb_roster_t;
 
-/* These take the engine's calls of the same names. */
-intptr_t pb_roster_connect(int client, int first_time, int is_bot);
-void pb_roster_begin(int client);
-void pb_roster_disconnect(int client);
+/* As the setting has it now. */
+const pb_roster_t *pb_roster(void);
+
+/* The first time that a controller's run is heard, its names replace those of the run before. */
+void pb_roster_adopt(const pb_drive_t *drive);
+
+/* Returns whether the name was there. */
+bool pb_roster_strike(const char *name);
+
+/* pb_add and pb_remove. Each reads the console's words, and always answers. */
+void pb_roster_add_command(void);
+void pb_roster_remove_command(void);

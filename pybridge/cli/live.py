@@ -1,6 +1,8 @@
 """`pybridge serve` and `mod install`."""
 
+import logging
 import shlex
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -9,41 +11,63 @@ import click
 from pybridge.choices import DEFAULT_ENDPOINT
 from pybridge.cli import options, output
 
-endpoint_option = click.option(
-    "--endpoint", default=DEFAULT_ENDPOINT, show_default=True, help="Where the controller listens."
-)
+TIME = "%Y-%m-%d %H:%M:%S"
+
+
+def _say(text: str) -> None:
+    click.echo(f"{time.strftime(TIME)} {text}")
 
 
 @click.command()
-@click.argument("agent")
+@click.argument("agent", default="")
 @click.option(
     "--name",
     "names",
     multiple=True,
-    default=["Agent"],
-    help="Add a bot of this name; repeat for more. Default: Agent.",
+    metavar="NAME[,KEY=VALUE...]",
+    help="Add a bot; repeat for more. Its keys are level, team, model and agent. Default: Agent.",
 )
-@endpoint_option
+@click.option("--roster", type=options.FILE, help="Take the bots from a TOML file.")
+@click.option("--fill", type=click.IntRange(0, 64), help="Keep this many players, counting all.")
+@options.level_option
+@click.option(
+    "--endpoint", default=DEFAULT_ENDPOINT, show_default=True, help="Where the controller listens."
+)
 @options.keys_option
-def serve(agent: str, names: tuple[str, ...], endpoint: str, keys: Path | None) -> None:
-    """Drive bots with AGENT on a server that has the mod, until Ctrl-C.
+def serve(
+    agent: str,
+    names: tuple[str, ...],
+    roster: Path | None,
+    fill: int | None,
+    level: int | None,
+    endpoint: str,
+    keys: Path | None,
+) -> None:
+    """Drive bots with AGENT (default: champion) on a server that has the mod, until Ctrl-C.
 
-    Either may start first. A changed agent file is picked up.
+    Either may start first. A changed agent or roster file is picked up.
     """
     from pybridge.arena.address import Address
     from pybridge.arena.live.link import LiveLink
-    from pybridge.live.controller import AgentFile, Controller
+    from pybridge.arena.loop import single_threaded
+    from pybridge.live.attendance import Attendance
+    from pybridge.live.controller import Controller
+    from pybridge.live.roster_file import RosterSettings, ServedRoster, parse_bot
 
-    file, address = AgentFile(agent), Address(endpoint, keys)
-    with closing(LiveLink(address)) as link, suppress(KeyboardInterrupt):
-        controller, servers = Controller(link, file.agent, names), set[int]()
-        click.echo(f"Listening at {address.endpoint}.")
+    given = RosterSettings(agent, level, fill, tuple(map(parse_bot, names)))
+    words = filter(options.names_code, {agent, *(bot.agent for bot in given.bot)})
+    served = ServedRoster(given, roster, {word: options.load_policy(word) for word in words})
+    address, attendance = Address(endpoint, keys), Attendance()
+    for handler in logging.getLogger().handlers:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", TIME))
+    with closing(LiveLink(address)) as link, single_threaded(), suppress(KeyboardInterrupt):
+        controller = Controller(link, served.roster)
+        _say(f"Listening at {address.endpoint}.")
         while True:
-            for server in {frame.server for frame in controller.answer_frames(0.5)} - servers:
-                servers.add(server)
-                click.echo("A server has connected.")
-            if file.reload():
-                controller.use(file.agent)
+            for line in attendance.news(controller.answer_frames(0.5)):
+                _say(line)
+            if served.reload():
+                controller.use(served.roster)
 
 
 @click.group()
@@ -55,33 +79,36 @@ def mod() -> None:
 @click.argument("directory", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.option("--openarena", is_flag=True, help="Wrap OpenArena's game module, not Quake III's.")
 @options.module_option
-@endpoint_option
-@click.option("--keys", is_flag=True, help="Make keys even for an endpoint on this machine.")
+@click.option("--endpoint", help=f"Where the controller listens. Default: {DEFAULT_ENDPOINT}.")
+@click.option("--keys", is_flag=True, help="Make keys for this server alone, in place of yours.")
 @options.json_option
 def install(
     directory: Path,
     openarena: bool,
     game_module: Path | None,
-    endpoint: str,
+    endpoint: str | None,
     keys: bool,
     as_json: bool,
 ) -> None:
-    """Write the mod into DIR/pybridge. DIR is the server's fs_homepath, such as ~/.q3a."""
-    from pybridge.arena.address import Address
-    from pybridge.arena.engine.install import Engine
+    """Write the mod into DIR/pybridge. DIR is the server's fs_homepath, such as ~/.q3a.
+
+    Repeating it upgrades the mod, and keeps whatever you do not give again.
+    """
+    from pybridge.arena.live.keys import CONTROLLER_FILE
     from pybridge.live.mod import find_openarena_module, install_mod
 
-    engine = Engine(game_module=game_module or (find_openarena_module() if openarena else None))
-    installed = install_mod(directory, engine, Address(endpoint), keys=keys)
-    key_file = installed.controller_keys
+    module = game_module or (find_openarena_module() if openarena else None)
+    installed = install_mod(directory, module, endpoint, keys=keys)
+    folder, endpoint = installed.folder, installed.address.endpoint
+    key_file = str(folder / CONTROLLER_FILE) if installed.has_own_keys else None
     if as_json:
-        output.print_json({"folder": str(installed.folder), "keys": key_file and str(key_file)})
+        output.print_json({"folder": str(folder), "keys": key_file, "endpoint": endpoint})
         return
-    home = shlex.quote(str(directory.absolute()))
+    home = shlex.quote(str(folder.parent.absolute()))
     serve_options = ["--endpoint", endpoint] * (endpoint != DEFAULT_ENDPOINT)
-    serve_options += ["--keys", str(key_file)] * bool(key_file)
+    serve_options += ["--keys", key_file] if key_file else []
     click.echo(
-        f"Installed {installed.folder}. Add this to the server's command line, before +map:\n"
+        f"Installed {folder}. Add this to the server's command line, before +map:\n"
         f"  +set fs_homepath {home} +set fs_game pybridge +exec pybridge.cfg\n"
-        f"Then drive its bots:\n  {shlex.join(['pybridge', 'serve', 'champion', *serve_options])}"
+        f"Then drive its bots:\n  {shlex.join(['pybridge', 'serve', *serve_options])}"
     )

@@ -1,112 +1,139 @@
-"""Drives the agents on live servers."""
+"""Drives the bots on live servers."""
 
 import logging
+import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from pybridge.agent.file import agent_path, load_agent
-from pybridge.agent.rules import Agent
-from pybridge.agent.senses import BLIND, Floats, Sensor
-from pybridge.arena.deciders import decider_for
-from pybridge.arena.live.link import Frame, LiveLink, Players, check_name
-from pybridge.errors import PybridgeError
-from pybridge.learn.online import OnlineLearner, OnlineSettings
-from pybridge.results import Decider
+import numpy as np
+
+from pybridge.agent.policy import Policy
+from pybridge.agent.senses import Floats, Sensor
+from pybridge.arena.live.frame import Drive, Frame, Listed, Order, Player
+from pybridge.arena.live.link import LiveLink
+from pybridge.arena.live.notes import Notes
+from pybridge.arena.steering import Steering
+from pybridge.files import Arrays
+from pybridge.live.roster import TEAMS, Bot, Roster
+from pybridge.live.seating import Queue, choose
+from pybridge.schema import STATE_SIZE, columns
+
+MAX_SERVERS = 64
+(OWN_ALIVE,) = columns("own", "alive")
 
 log = logging.getLogger("pybridge")
 
 
-class AgentFile:
-    """An agent file that may be replaced while we run."""
+class _Crew:
+    """One policy's bots on one server. It has a row for each of the server's slots, so that a bot
+    that comes or goes leaves the others' memory alone. An unused row is a dead player."""
 
-    def __init__(self, source: str) -> None:
-        self._path = agent_path(source)
-        self._stamp = self._current_stamp()
-        self.agent = load_agent(self._path)
+    def __init__(self, policy: Policy, slots: int) -> None:
+        self.policy, self.slots, self.steering = policy, slots, Steering([policy] * slots)
+        self._stays: dict[int, tuple[int, int]] = {}
 
-    def _current_stamp(self) -> object:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_mtime_ns, status.st_size
-
-    def reload(self) -> bool:
-        """Whether there is a new agent. A broken or half-written file leaves the old one."""
-        if (stamp := self._current_stamp()) == self._stamp:
-            return False
-        self._stamp = stamp
-        try:
-            self.agent = load_agent(self._path)
-        except PybridgeError as error:
-            log.warning("%s Keeping the agent as it was.", error)
-            return False
-        log.info("Loaded the changed %s.", self._path)
-        return True
+    def commands(self, frame: Frame, players: Sequence[Player]) -> Floats:
+        stays = {player.client: (frame.round, player.since) for player in players}
+        self.steering.renew([row for row, stay in stays.items() if self._stays.get(row) != stay])
+        self._stays = stays
+        states = np.zeros((self.slots, STATE_SIZE), np.float32)
+        grids = np.zeros((self.slots, *players[0].grid.shape), np.uint8)
+        worlds = np.tile(players[0].world, (self.slots, 1))
+        worlds[:, OWN_ALIVE : OWN_ALIVE + 1] = 0
+        for player in players:
+            row = player.client
+            states[row], grids[row], worlds[row] = player.state, player.grid, player.world
+        return self.steering.commands(states, grids, worlds, frame.slots, frame.items)
 
 
-@dataclass
 class _Server:
-    names: list[str] = field(default_factory=list)
-    decider: Decider | None = None
+    def __init__(self) -> None:
+        self.crews: dict[int, _Crew] = {}  # by the id of the policy
+        self.queue, self.notes = Queue(), Notes()
+
+    def commands(self, frame: Frame, policies: dict[str, Policy]) -> dict[str, Floats]:
+        groups: dict[int, list[Player]] = {}
+        for agent in frame.agents:
+            policy = policies.get(agent.name)
+            if policy is not None and agent.senses_with(policy.sensor):
+                groups.setdefault(id(policy), []).append(agent)
+        commands = {}
+        for key, players in groups.items():
+            if key not in self.crews or self.crews[key].slots != frame.slots:
+                self.crews[key] = _Crew(policies[players[0].name], frame.slots)
+            rows = self.crews[key].commands(frame, players)
+            commands |= {player.name: rows[player.client] for player in players}
+        return commands
 
 
 class Controller:
-    def __init__(
-        self,
-        link: LiveLink,
-        agent: Agent | None,
-        names: Sequence[str],
-        *,
-        online: bool = False,
-        people_sensor: Sensor | None = None,
-    ) -> None:
-        self._link, self._names = link, [check_name(name) for name in names]
-        self._online, self._people_sensor = online, people_sensor
-        self._servers: dict[int, _Server] = {}
-        self._player: Agent | OnlineLearner | None = None
-        if agent:
-            self.use(agent)
+    def __init__(self, link: LiveLink, roster: Roster, people_sensor: Sensor | None = None) -> None:
+        self._link, self._people_sensor = link, people_sensor
+        self._servers: dict[int, _Server] = {}  # the last heard comes last
+        self._names: list[str] | None = None
+        self.use(roster)
 
-    def use(self, agent: Agent) -> None:
-        self._player = agent
-        if self._online:
-            self._player = OnlineLearner.starting_from(agent, OnlineSettings(), seed=0)
+    def use(self, roster: Roster) -> None:
+        """Bots whose agent is still the same object play on undisturbed."""
+        self._roster, self._unknown_agents = roster, set[str]()
+        if (names := [bot.name for bot in roster.bots]) != self._names:
+            self._names, self._run = names, 1 + secrets.randbelow(2**31 - 1)
+        kept = {id(policy) for policy in (roster.agent, *(bot.agent for bot in roster.bots))}
         for server in self._servers.values():
-            server.decider = None
+            server.crews = {key: crew for key, crew in server.crews.items() if key in kept}
 
-    def agent(self) -> Agent | None:
-        """The agent in play, with what it has learnt so far."""
-        self._gather_learning()
-        return self._player.agent() if isinstance(self._player, OnlineLearner) else self._player
+    def learnt(self) -> Arrays | None:
+        """What an agent that learns has come to know, on the server that was last heard."""
+        crews = [crew for server in self._servers.values() for crew in server.crews.values()]
+        learners = [crew.steering.policy for crew in crews if crew.policy.learns]
+        return learners[-1].learnt() if learners else None
 
     def answer_frames(self, timeout: float) -> list[Frame]:
         frames = self._link.receive(timeout)
         for frame in frames:
-            is_new = frame.server not in self._servers
-            server = self._servers.setdefault(frame.server, _Server())
-            self._link.answer(
-                frame,
-                self._decide(server, frame.agents),
-                self._player.sensor if self._player else BLIND,
-                people_sensor=self._people_sensor,
-                join=self._names if is_new else (),  # only once: the admin may remove them
-            )
+            server = self._servers[frame.server] = self._servers.pop(frame.server, _Server())
+            if len(self._servers) > MAX_SERVERS:
+                del self._servers[next(iter(self._servers))]
+            self._link.answer(frame, self._drive(server, frame))
         return frames
 
-    def _decide(self, server: _Server, agents: Players) -> Floats | None:
-        if not (
-            self._player and agents.names and agents.grids.shape[1] == self._player.sensor.size
-        ):
-            return None
-        if not server.decider or server.names != agents.names:
-            self._gather_learning()
-            server.names = agents.names
-            server.decider = decider_for([self._player] * len(agents.names))
-        return server.decider.decide(agents.grids, agents.states)[0] if server.decider else None
+    def _drive(self, server: _Server, frame: Frame) -> Drive:
+        roster, policies = self._roster, dict[str, Policy]()
 
-    def _gather_learning(self) -> None:
-        for server in self._servers.values():
-            if isinstance(self._player, OnlineLearner) and server.decider:
-                state = server.decider.learnt() or self._player.state
-                self._player = self._player.continued(state, self._player.seed + 1)
+        def orders_for(bots: Sequence[Bot]) -> list[Order]:
+            found = []
+            for bot in bots:
+                if (policy := roster.agent if bot.agent is None else bot.agent) is not None:
+                    policies.setdefault(bot.name, policy)
+                    model = bot.model or roster.usual_model(bot.name, frame.base_game)
+                    level, team = bot.level or roster.level, TEAMS.index(bot.team)
+                    found.append(Order(bot.name, policy.sensor, level, team, model))
+            return found
+
+        listed = orders_for([self._bot(entry) for entry in frame.roster])
+        chosen = choose(frame, listed, orders_for(roster.spares), roster.fill)
+        commands, leaving = server.commands(frame, policies), server.queue.must_leave(frame)
+        orders = [
+            order._replace(command=commands.get(order.name))
+            for order in chosen
+            if order.name not in leaving
+        ]
+        say = server.notes.news(frame, orders)
+        return Drive(orders, self._people_sensor, say, self._run, self._names or ())
+
+    def _bot(self, entry: Listed) -> Bot:
+        """What the console has said of a bot goes before the roster."""
+        roster, known = self._roster, self._roster.known(entry.name)
+        choices = {**roster.styles, **roster.agents}
+        if entry.agent and entry.agent.lower() not in {*choices, *self._unknown_agents}:
+            self._unknown_agents.add(entry.agent.lower())
+            log.warning(
+                "%s keeps its usual agent, since there is no %r. Choose from %s.",
+                *(entry.name, entry.agent, ", ".join(choices)),
+            )
+        return Bot(
+            entry.name,
+            choices.get(entry.agent.lower(), known.agent),
+            entry.level or known.level,
+            TEAMS[entry.team] or known.team,
+            entry.model or known.model,
+        )

@@ -1,58 +1,31 @@
-"""The controller's end of the live protocol."""
+"""The controller's socket, which live servers connect to."""
 
 import logging
-import re
+import math
+import os
+import socket
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
-import numpy as np
 import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
-from pybridge.agent.senses import Cells, Floats, Sensor
 from pybridge.arena import wire
-from pybridge.arena.address import Address, Keys
+from pybridge.arena.address import Address
+from pybridge.arena.live.frame import Drive, Frame, decode_frame
+from pybridge.arena.live.keys import Keys, controller_keys
 from pybridge.errors import PybridgeError
-from pybridge.results import STATE_SIZE
+from pybridge.files import MEGABYTE
 
-MAX_FRAME_BYTES = 1 << 20
-MAX_BACKLOG = 1000
+MAX_FRAME_BYTES = 2 * MEGABYTE
+HARD_LIMIT_BYTES = 4 * MEGABYTE  # past this, ZeroMQ hangs up unread
+MAX_BACKLOG = 100
+REPEAT_SECONDS = 60
+REFUSALS = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
 
 log = logging.getLogger("pybridge")
-
-
-def check_name(name: str) -> str:
-    if not re.fullmatch(r"[\w-]{1,31}", name, re.ASCII):
-        raise PybridgeError(f"{name!r} cannot name a bot. Use 1 to 31 letters, digits, _ and -.")
-    return name
-
-
-class Players(NamedTuple):
-    names: list[str]
-    states: Floats  # (players, STATE_SIZE)
-    grids: Cells
-
-
-@dataclass(frozen=True)
-class Frame:
-    peer: bytes
-    server: int  # stays the same over map changes
-    tick: int  # starts again with each map
-    agents: Players
-    people: Players
-
-
-def _players(group: wire.Group) -> Players:
-    count = len(group.names)
-    states = np.frombuffer(group.states, "<f4").reshape(count, STATE_SIZE)
-    if not np.isfinite(states).all():
-        raise ValueError("a state is not finite")
-    grids = np.frombuffer(group.grids, np.uint8).reshape(count, group.size, group.size)
-    return Players(group.names, states, grids)
 
 
 @dataclass(frozen=True)
@@ -63,35 +36,59 @@ class _OnlyPeer:
         return key == self.key
 
 
+def _check_vacant(path: Path) -> None:
+    """ZeroMQ deletes whatever is in its way. Only a socket that nobody listens at may go."""
+    if not os.path.lexists(path):
+        return
+    if path.is_symlink() or not path.is_socket():
+        raise PybridgeError(f"{path} exists and is not a socket. Choose another endpoint.")
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        try:
+            probe.connect(str(path))
+        except ConnectionRefusedError:
+            return
+    raise OSError("it is in use")
+
+
 class LiveLink:
     """Listens for servers. They connect by themselves, whenever they start."""
 
     def __init__(self, address: Address) -> None:
-        keys = address.keys()
+        keys = controller_keys(address)
         self._context = zmq.Context()
         self._guard: ThreadAuthenticator | None = None
         self._socket = self._context.socket(zmq.ROUTER)
         self._socket.linger = 0
-        self._socket.maxmsgsize = wire.MAX_MESSAGE_BYTES
+        self._socket.maxmsgsize = HARD_LIMIT_BYTES
+        self._socket.rcvhwm = MAX_BACKLOG
+        self._refusals = self._socket.get_monitor_socket(REFUSALS)
+        self._last_warning, self._warned_at = "", -math.inf
+        try:
+            self._listen(address, keys)
+        except BaseException:
+            self.close()
+            raise
+
+    def _listen(self, address: Address, keys: Keys | None) -> None:
         try:
             if keys:
-                self._require(keys)
+                self._socket.curve_server = True
+                self._socket.curve_publickey = keys.public
+                self._socket.curve_secretkey = keys.secret
+                self._guard = ThreadAuthenticator(self._context)
+                self._guard.configure_curve_callback(credentials_provider=_OnlyPeer(keys.peer))
+                self._guard.start()
+            if path := address.socket_path:
+                _check_vacant(path)
             self._socket.bind(address.endpoint)
-        except (zmq.ZMQError, ValueError) as error:
-            self.close()
+            if path:
+                path.chmod(0o600)
+        except (zmq.ZMQError, OSError, ValueError) as error:
             raise PybridgeError(
                 f"Cannot listen at {address.endpoint}: {error}. "
                 "Stop the other controller, or choose another endpoint."
             ) from None
-        if (path := address.endpoint.removeprefix("ipc://")) != address.endpoint:
-            Path(path).chmod(0o600)
-
-    def _require(self, keys: Keys) -> None:
-        self._socket.curve_server = True
-        self._socket.curve_publickey, self._socket.curve_secretkey = keys.public, keys.secret
-        self._guard = ThreadAuthenticator(self._context)
-        self._guard.configure_curve_callback(credentials_provider=_OnlyPeer(keys.peer))
-        self._guard.start()
 
     def receive(self, timeout: float) -> list[Frame]:
         """The newest frame of each server, as soon as there is one. Older ones are past use."""
@@ -105,37 +102,35 @@ class LiveLink:
                     break
             if time.monotonic() > deadline:
                 break
+        for _ in range(MAX_BACKLOG):
+            if not self._refusals.poll(0):
+                break
+            self._refusals.recv_multipart()
+            self._warn(
+                "Refused a server whose keys do not fit. Repeat `pybridge mod install` as this "
+                "user and restart the server, or give its controller.key with --keys."
+            )
         return list(newest.values())
 
     def _decode(self, peer: bytes, *parts: bytes) -> Frame | None:
         try:
             if len(parts) != 1 or len(parts[0]) > MAX_FRAME_BYTES:
                 raise ValueError("it is too large")
-            frame = wire.decode_frame(parts[0])
-            wire.check_protocol(frame.protocol)
-            groups = _players(frame.agents), _players(frame.people)
-        except (msgspec.DecodeError, ValueError, RecursionError, PybridgeError) as error:
-            log.warning("Dropped a message: %r", str(error)[:200])
+            return decode_frame(peer, parts[0])
+        except (*wire.MALFORMED, msgspec.ValidationError, PybridgeError) as error:
+            self._warn(f"Dropped a message: {str(error)[:200]!r}")
             return None
-        return Frame(peer, frame.server, frame.tick, *groups)
 
-    def answer(
-        self,
-        frame: Frame,
-        commands: Floats | None,
-        sensor: Sensor,
-        *,
-        people_sensor: Sensor | None = None,
-        join: Sequence[str] = (),
-        leave: Sequence[str] = (),
-    ) -> None:
-        """Without commands, the agents stand still."""
-        raw = b"" if commands is None else commands.astype("<f4").tobytes()
-        version, names = wire.PROTOCOL_VERSION, (list(join), list(leave))
-        drive = wire.Drive(version, frame.tick, raw, sensor, people_sensor, *names)
-        self._socket.send_multipart([frame.peer, wire.encode(drive)])
+    def _warn(self, text: str) -> None:
+        """A server that is at fault tries ten times a second."""
+        if text != self._last_warning or time.monotonic() - self._warned_at > REPEAT_SECONDS:
+            self._last_warning, self._warned_at = text, time.monotonic()
+            log.warning("%s", text)
+
+    def answer(self, frame: Frame, drive: Drive) -> None:
+        self._socket.send_multipart([frame.peer, drive.encode(frame.tick)])
 
     def close(self) -> None:
         if self._guard:
             self._guard.stop()
-        self._context.destroy()
+        self._context.destroy(linger=0)
