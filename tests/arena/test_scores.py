@@ -14,7 +14,7 @@ from pybridge.arena.match import Seat, Stock, versus
 from pybridge.arena.terms import Terms
 from pybridge.choices import Weapon
 from pybridge.results import Detail
-from pybridge.schema import TAKEN, columns
+from pybridge.schema import TAKEN, dtype
 from staging import LIMITED, Brawler, Scene, furnished
 
 pytestmark = pytest.mark.engine
@@ -93,20 +93,20 @@ def test_the_whole_games_counts_equal_the_log(terms):
 
 
 def test_captures_and_their_scores_equal_the_log():
-    terms = Terms("ctf", map=furnished(FLAGS), seconds=40, players=4)
-    with logging_arena(capturelimit=3) as arena:
-        (result,) = play_batch(
-            arena, [versus(terms, Brawler(), Stock(skill=1), 1)], Detail.EVERYTHING
-        )
+    terms = Terms("ctf", map=furnished(FLAGS), seconds=60, players=4)
+    match = versus(terms, Brawler(), Stock(skill=1), 1)
+    with logging_arena(timelimit=1) as arena:
+        (result,) = play_batch(arena, [match], Detail.EVERYTHING)
         log = arena.log()
-    final = {int(n): int(score) for score, n in re.findall(r"score: (-?\d+) .*client: (\d+)", log)}
-    assert final == dict(enumerate(seat.score for seat in result.seats))
     captures = [log.count(f"captured the {flag} flag") for flag in ("BLUE", "RED")]
     assert [result.captures, result.rival.captures] == captures
-    assert max(captures) == 3
-    carrying = result.trace.states[..., columns("state", "carrying")]
-    assert (np.diff(carrying, axis=0) < 0).sum() >= sum(captures)
-    assert result.won == (captures[0] == 3)
+    assert captures[0] > captures[1]
+    assert result.won
+    states = result.trace.states.view(dtype("state"))[..., 0]
+    assert (np.diff(states["carrying"], axis=0) < 0).sum() >= sum(captures)
+    # The game logs every score at its time limit. Its clock starts 0.9 seconds before ours.
+    final = {int(n): int(score) for score, n in re.findall(r"score: (-?\d+) .*client: (\d+)", log)}
+    assert final == dict(enumerate(states["score"][-10]))
 
 
 def test_damage_includes_armour_and_a_team_kill_is_no_frag():
