@@ -1,11 +1,14 @@
 import os
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import pybridge
 from pybridge import Duel, PybridgeError, Sensor, Stock, Terms
-from support import random_agents
+from support import ROOT, random_agents
 
 QUICK = {"arena": "mock", "workers": 1, "terms": {"seconds": 3}}
 
@@ -100,3 +103,13 @@ def test_a_map_that_cannot_be_played_is_refused_before_any_is():
     with pytest.raises(PybridgeError, match="No installed map 'oa_dm44'"):
         pybridge.evaluate(chaser, terms={"map": ["oa_dm1", "oa_dm44"]}, matches=2)
     assert not chaser.processes
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize(
+    "program",
+    re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL),
+    ids=["a run", "a population", "a policy"],
+)
+def test_the_manuals_programs_run(program):
+    assert re.search(r"\d", subprocess.check_output([sys.executable, "-c", program], text=True))

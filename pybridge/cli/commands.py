@@ -1,7 +1,9 @@
 """The commands. Each is loaded when it is asked for, and imports what it needs when it runs."""
 
 import logging
+from collections import UserDict
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -17,19 +19,13 @@ MODULES = {
 }
 
 
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in MODULES:
-            return None
-        command: click.Command = vars(import_module(f"pybridge.cli.{MODULES[cmd_name]}"))[cmd_name]
-        return command
+class _LazyCommands(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        return vars(import_module(f"pybridge.cli.{self.data[name]}"))[name]
 
 
 @click.group(
-    cls=_LazyGroup,
+    commands=_LazyCommands(MODULES),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="q3-pybridge")

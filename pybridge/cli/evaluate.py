@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,7 +12,8 @@ from pybridge.cli import options, output
 
 if TYPE_CHECKING:
     from pybridge.analysis.scores import Evaluation
-    from pybridge.arena.match import Player
+    from pybridge.arena.match import Match, Player
+    from pybridge.training.pool import Pool
 
 LADDER_BOTS = 6
 LADDER_MATCHES = 20
@@ -39,6 +42,9 @@ def _as_json(score: Evaluation) -> dict[str, object]:
 @click.option("--opponent", metavar="AGENT", help="Default: the stock bot.")
 @click.option("--compare", metavar="AGENT", help="Also score this one, on the same seeds.")
 @click.option("--ladder", is_flag=True, help="Skills 1 to 5 of six characters, or of each --bot.")
+@click.option("--replay", type=options.FILE, help="Write one match as a page to watch.")
+@click.option("--replay-match", type=options.MATCHES, help="Which match that is. Default: 1.")
+@options.force_option
 @options.config_option
 @options.match_options
 @options.scheduler_option
@@ -49,6 +55,9 @@ def evaluate(
     opponent: str | None,
     compare: str | None,
     ladder: bool,
+    replay: Path | None,
+    replay_match: int | None,
+    force: bool,
     **given: Any,
 ) -> None:
     """Score AGENT on seeds that training never uses.
@@ -60,10 +69,15 @@ def evaluate(
     """
     from pybridge.analysis.interval import mean_interval
     from pybridge.arena.seeds import Purpose, match_seeds
-    from pybridge.training.evaluation import evaluate_pairs, usual_matches
+    from pybridge.ownership import check_output
+    from pybridge.training.evaluation import evaluate_pairs, seated_match, usual_matches
 
     shared = options.Shared(**given)
     player = shared.player(agent)
+    if (replay and (ladder or shared.server)) or (replay_match and not replay):
+        raise click.UsageError("A replay needs --replay FILE, and takes no --ladder or --server.")
+    if replay:
+        check_output(replay, force=force)
     if ladder:
         if compare or opponent not in (None, "stock") or shared.skill or shared.server:
             raise click.UsageError("--ladder takes no --compare, --opponent, --skill or --server.")
@@ -74,8 +88,15 @@ def evaluate(
     players = [*(entrant for _, entrant in entrants), rival]
     terms, _ = shared.terms(*players)
     seeds = match_seeds(Purpose.EVALUATION, matches or usual_matches(terms), shared.match_seed)
+    if (shown := (replay_match or 1) - 1) >= len(seeds):
+        raise click.UsageError(f"There are {len(seeds)} matches; lower --replay-match.")
+    names = [output.name_of(entrant, word) for word, entrant in entrants]
+    against = "its players" if shared.server else output.name_of(rival, opponent or "")
     with shared.pool() as pool, output.progress(pool, "Playing", len(seeds) * len(entrants)):
         scores = evaluate_pairs(pool, terms, [(each, rival) for _, each in entrants], seeds)
+        if replay:
+            match = seated_match(terms, player, rival, seeds[shown], shown)
+            _write_replay(pool, match, replay, names[0] if match.seats[0].scored else against)
     first, last = scores[0], scores[-1]
     lead = first.lead_over(last)
     margin = mean_interval([a - b for a, b in zip(first.margins, last.margins, strict=True)])
@@ -85,10 +106,8 @@ def evaluate(
         played = {} if shared.server else {"terms": terms}
         output.print_json(_as_json(first) | played | (comparison if compare else {}))
         return
-    against = "its players" if shared.server else output.name_of(rival, opponent or "")
     what = "Totals" if terms.whole_game else "Per minute"
     click.echo(f"{what} against {against} ({output.terms_of(terms, pool)})")
-    names = [output.name_of(entrant, word) for word, entrant in entrants]
     output.print_scores(dict(zip(names, scores, strict=True)), terms)
     if compare and terms.whole_game:
         click.echo(f"Difference in the lead in score a match, on paired seeds: {margin:+.1f}")
@@ -96,8 +115,22 @@ def evaluate(
         click.echo(f"Difference on paired seeds: {lead}")
     if terms.mode == "ffa":
         click.echo("The ratio is to the average opponent's frags.")
-    if any(each.sensor.whole_game for each in players):
-        click.echo(output.limits_of(terms))
+    output.print_limits(terms, players)
+    if replay:
+        click.echo(f"Wrote {replay}.")
+
+
+def _write_replay(pool: Pool, match: Match, path: Path, name: str) -> None:
+    """Plays the match again, in detail. Its page follows the side that has the first seat."""
+    from pybridge.analysis.report import match_page
+    from pybridge.files import write_atomically
+    from pybridge.results import Detail
+
+    followed = match.seats[0].scored
+    seats = tuple(replace(seat, scored=seat.scored == followed) for seat in match.seats)
+    match = replace(match, seats=seats)
+    [result] = pool.play([match], Detail.EVERYTHING)
+    write_atomically(path, match_page(match, result, pool.spec, name=name))
 
 
 def _print_ladder(shared: options.Shared, player: Player, matches: int) -> None:

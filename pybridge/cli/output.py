@@ -34,9 +34,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def name_of(player: Player, given: str) -> str:
+    from pybridge.analysis.words import stock_words
     from pybridge.arena.match import Stock
 
-    return f"{player.bot} at skill {player.skill}" if isinstance(player, Stock) else given
+    return stock_words(player) if isinstance(player, Stock) else given
 
 
 def terms_of(terms: Terms, pool: Pool) -> str:
@@ -52,14 +53,15 @@ def terms_of(terms: Terms, pool: Pool) -> str:
     return f"{terms.mode}{players}, {terms.seconds} s, {maps}, level {terms.level}"
 
 
-def limits_of(terms: Terms) -> str:
-    from pybridge.arena.limits import LEVELS
+def print_limits(terms: Terms, players: Iterable[Player]) -> None:
+    from pybridge.agent.policy import Policy
+    from pybridge.analysis.words import limits_words
 
-    return (
-        "At level {level} a whole-game agent reacts in {reaction} ms, sees {view}° wide, turns "
-        "{turn_rate}° a second,\nand aims with an error of {aim_error:g}° plus {turn_error:.0%} of "
-        "its turn."
-    ).format(level=terms.level, **LEVELS[terms.level])
+    limited = {player.sensor.whole_game for player in players if isinstance(player, Policy)}
+    if True in limited:
+        click.echo(click.wrap_text(f"A whole-game agent has {limits_words(terms.level)}.", 100))
+    if False in limited and (terms.whole_game or True in limited):
+        click.echo(f"An agent for the room has {limits_words(None)}.")
 
 
 def _one_weapon_cells(score: Evaluation) -> dict[str, str]:

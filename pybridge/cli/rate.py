@@ -61,14 +61,14 @@ def rate(agents: tuple[str, ...], matches: int, **given: Any) -> None:
         table = [{"name": names[player], "rating": rated[player]} for player in order]
         output.print_json({"ratings": table, "pairs": meetings, "terms": terms})
         return
+    cells = [f"{rating:+z.0f}" for rating in rated]
     click.echo(f"Elo points above {names[-1]} ({output.terms_of(terms, pool)})")
     output.print_table(
         ["", "player", "rating (95% interval)", *(f"v {n + 1}" for n in range(len(order)))],
         [
-            [rank, names[a], f"{rated[a]}", *("" if a == b else f"{points[a, b]:g}" for b in order)]
+            [rank, names[a], cells[a], *("" if a == b else f"{points[a, b]:g}" for b in order)]
             for rank, a in enumerate(order, start=1)
         ],
     )
     click.echo(f"The columns give the row's wins in {matches} matches. A draw counts as half.")
-    if any(player.sensor.whole_game for player in players):
-        click.echo(output.limits_of(terms))
+    output.print_limits(terms, players)

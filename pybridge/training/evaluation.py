@@ -30,7 +30,7 @@ def usual_matches(terms: Terms) -> int:
     return 96 if terms.whole_game else 100
 
 
-def _seated(terms: Terms, player: Player, opponent: Player, seed: int, turn: int) -> Match:
+def seated_match(terms: Terms, player: Player, opponent: Player, seed: int, turn: int) -> Match:
     """In each frame the first seat moves first. Against a stock bot that is the agent, as it is
     a person on a server. Two players of one kind take that place by turns, as teams do red."""
     by_turns = terms.has_teams or isinstance(player, Stock) == isinstance(opponent, Stock)
@@ -44,7 +44,11 @@ def evaluate_pairs(
     """Scores the first of each pair, all on the same seeds and maps, and in shared batches."""
     pool.check(terms)
     results = pool.play(
-        [_seated(terms, *pair, seed, turn) for pair in pairs for turn, seed in enumerate(seeds)]
+        [
+            seated_match(terms, *pair, seed, turn)
+            for pair in pairs
+            for turn, seed in enumerate(seeds)
+        ]
     )
     return [
         Evaluation(results[first : first + len(seeds)], terms.seconds or 0)

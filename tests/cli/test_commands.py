@@ -68,10 +68,11 @@ def test_evaluate_gives_every_seat_of_a_team_game():
         lead = sum(seat["score"] for seat in own) - sum(seat["score"] for seat in others)
         assert match["won"] == (lead > 0 if lead else None)
     assert result["frags"] == sum(match["frags"] for match in result["matches"]) > 0
-    printed = run(*command).stdout
+    printed = run(*command, "--replay", "match.html", "--replay-match", 2).stdout
+    assert "oa_dm4" in Path("match.html").read_text()
     assert f"{result['frags']} : {result['rival_frags']}" in printed
     assert "team of 4, 30 s, oa_dm1 + oa_dm4, level 4" in printed
-    assert "300 ms" in printed
+    assert "others 300 ms late" in printed
 
 
 def test_the_agent_decides_the_terms_that_are_not_given():
@@ -195,6 +196,7 @@ def test_without_the_engine_the_mock_works_and_the_rest_names_the_fix():
         ("evaluate champion --skill 6", 2, "--skill"),
         ("evaluate champion --players 3", 1, "mode ffa"),
         ("evaluate stock --arena mock --bot Nobody", 1, "no bot 'Nobody'"),
+        ("evaluate champion --replay mine.txt", 1, "--force"),
         ("rate champion --mode ffa", 2, "equal sides"),
         ("record champion --out new.npz", 1, "room-champion"),
         ("record --out /proc/new.npz", 1, "Cannot write"),
@@ -207,7 +209,7 @@ def test_without_the_engine_the_mock_works_and_the_rest_names_the_fix():
         ("report .", 1, "not a run"),
         ("serve champion --name a;quit --endpoint ipc://socket", 1, "cannot name a bot"),
         ('mod install . --endpoint ipc://a";quit', 1, "not an endpoint"),
-        ("play --set name=a;quit", 2, "NAME=VALUE"),
+        ("play --set name=a;quit", 1, "cannot take"),
     ],
 )
 def test_bad_input_gets_the_cause_and_the_fix(arguments, code, words):
