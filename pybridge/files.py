@@ -52,7 +52,8 @@ def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) 
     """Replace the file in one step. `durable` waits for the disk, to outlast a power cut."""
     partial = path.with_name(f".{path.name}.partial")
     try:
-        with partial.open("wb") as file:
+        partial.unlink(missing_ok=True)  # a leftover might be a link to somebody's file
+        with partial.open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             if durable:
