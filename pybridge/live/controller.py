@@ -37,7 +37,7 @@ class _Crew:
         self._stays = stays
         states = np.zeros((self.slots, STATE_SIZE), np.float32)
         grids = np.zeros((self.slots, *players[0].grid.shape), np.uint8)
-        worlds = np.tile(players[0].world, (self.slots, 1))
+        worlds = players[0].world[None].repeat(self.slots, axis=0)
         worlds[:, OWN_ALIVE : OWN_ALIVE + 1] = 0
         for player in players:
             row = player.client
