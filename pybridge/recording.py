@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -70,8 +70,8 @@ def recording_of(traces: Sequence[Trace], sensor: Sensor, source: str) -> Record
 
 def joined(parts: Iterable[Recording]) -> Recording:
     every = list(parts)
-    columns = {name: np.concatenate([getattr(part, name) for part in every]) for name in COLUMNS}
-    return replace(every[0], **columns)
+    columns = (np.concatenate([getattr(part, name) for part in every]) for name in COLUMNS)
+    return Recording(every[0].sensor, every[0].source, *columns)
 
 
 def _row(size: int) -> np.dtype[np.void]:

@@ -21,7 +21,7 @@ def doctor(**given: Any) -> int:
     from pybridge.arena.engine.install import find_bridge_module
     from pybridge.arena.factory import ArenaSpec
     from pybridge.arena.match import Stock
-    from pybridge.arena.terms import Terms, maps_for
+    from pybridge.arena.terms import DEATHMATCH_MAPS, FLAG_MAPS, Terms
     from pybridge.live.client import find_client
 
     shared = options.Shared(**given)
@@ -33,8 +33,9 @@ def doctor(**given: Any) -> int:
         return f"two stock bots dealt {score.dealt} and {score.taken} in a minute"
 
     def usual_maps() -> str:
-        spec, modes = ArenaSpec(engine=engine), ("duel", "ctf")
-        found = [spec.check(Terms(mode, map=maps)) for mode in modes for maps in maps_for(mode)]
+        every = [Terms("duel", map=maps) for maps in DEATHMATCH_MAPS]
+        every += [Terms("ctf", map=maps) for maps in FLAG_MAPS]
+        found = map(ArenaSpec(engine=engine).check, every)
         return f"{sum(map(len, found))} to train and test on"
 
     def check(find: Callable[[], object]) -> dict[str, Any]:

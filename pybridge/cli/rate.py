@@ -38,10 +38,10 @@ def rate(agents: tuple[str, ...], matches: int, **given: Any) -> None:
     terms, stock = shared.terms(*named.values())
     if terms.mode == "ffa":
         raise click.UsageError("A rating needs two equal sides. Choose a --mode other than ffa.")
-    entrants = [(word, each) for word, each in named.items() if not isinstance(each, Stock)]
-    entrants += [("", Stock(stock.bot, skill)) for skill in SKILLS]
-    names = [output.name_of(player, word) for word, player in entrants]
-    players = [player for _, player in entrants]
+    named = {word: each for word, each in named.items() if not isinstance(each, Stock)}
+    skills = [Stock(stock.bot, skill) for skill in SKILLS]
+    names = [*named, *(output.name_of(each, "") for each in skills)]
+    players = [*named.values(), *skills]
 
     pairs = list(combinations(range(len(players)), 2))
     seeds = match_seeds(Purpose.EVALUATION, matches, shared.match_seed)

@@ -57,7 +57,7 @@ def plan_jobs(
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for place, match in enumerate(matches):
         groups[match.kind()].append(place)
-    jobs = []
+    jobs: list[Job] = []
     for places in groups.values():
         group = Job([matches[place] for place in places], places, detail)
         ends = np.linspace(0, len(places), _batches(group, arena) + 1).astype(int)
