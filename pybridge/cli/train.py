@@ -89,7 +89,7 @@ def _heading(config: Config, pool: Pool) -> str:
     return (
         f"Training against {', '.join(config.opponent.bots)} at skill {config.opponent.skill} "
         f"({output.terms_of(config.duel, pool)}).\n"
-        "Frags and deaths are a minute, over each generation's candidates."
+        "Per minute, over a generation's candidates: their frags : all opponents', and deaths."
     )
 
 
@@ -113,6 +113,8 @@ def _print_score(summary: Summary, config: Config, pool: Pool) -> None:
     if terms.whole_game:
         click.echo(f"\nChampion {seeds} {against}:")
         output.print_scores({"champion": Evaluation(summary.matches, terms.seconds or 0)}, terms)
+        if terms.mode == "ffa":
+            click.echo("The ratio is to the average opponent's frags.")
     else:
         click.echo(f"\nChampion: {summary.net} net damage a minute {seeds}\n  {against}")
 

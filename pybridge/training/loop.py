@@ -25,6 +25,7 @@ from pybridge.training.config import (
     Raw,
     build_config,
     changes_between,
+    expanded,
     merged,
     settings_of,
     tidied,
@@ -150,7 +151,9 @@ def _inputs(config: Config, pool: Pool) -> dict[str, str]:
     for terms in dict.fromkeys([config.duel, config.final_terms]):
         inputs |= pool.check(terms)
     if config.arena == "engine":
-        inputs["--data"] = str(pool.spec.engine.own_data() or "")
+        data, module = pool.spec.engine.own_data(), pool.spec.engine.game_module
+        inputs["--data"] = str(data or "")
+        inputs["--game-module"] = str(expanded(module).absolute()) if module else ""
     return inputs
 
 

@@ -65,6 +65,17 @@ def test_a_method_gives_what_it_gave_in_version_1(method):
     assert (outcome("run")[1], new.summary.nets) == (outcome(V1 / method)[1], old.summary.nets)
 
 
+@pytest.mark.parametrize("method", ["paper", "credit"])
+def test_a_run_of_version_2_opens_whole_and_goes_on(method):
+    shutil.copytree(V2 / method, "run")
+    before, twin = pybridge.load_run("run"), pybridge.load_run(V1 / method)
+    assert (before.settings, before.summary.nets) == (twin.settings, twin.summary.nets)
+    assert agent_text(before.champion) == agent_text(twin.champion)
+    assert np.array_equal(before.sample.states[..., :24], twin.sample.states[..., :24])
+    assert before.score.nets == before.summary.nets
+    assert resume(generations=3).history[:2] == before.history
+
+
 def test_an_unfinished_run_of_version_1_ends_as_it_would_have():
     shutil.copytree(V1 / "paper", "run", ignore=shutil.ignore_patterns("*.json", "sample.npz"))
     with pytest.raises(PybridgeError, match="has not finished"):

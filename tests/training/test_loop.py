@@ -55,11 +55,14 @@ def test_an_unknown_bot_is_refused_before_the_first_generation(method, arena_nam
 
 def test_trials_bring_every_bot_to_every_map():
     config, agent = build_config({}), random_agents(1)[0]
+    maps = len(config.duel.maps)
     entries = [pybridge.Entry(agent, trial=trial) for trial in range(4) for _ in range(2)]
-    matches = [match for number in range(9) for match in matches_for(entries, config, number)]
+    matches = [
+        match for number in range(3 * maps) for match in matches_for(entries, config, number)
+    ]
     assert matches[::2] == matches[1::2]
-    assert len({(match.terms.map, match.seats[1].stock.bot) for match in matches}) == 12 * 3
-    assert len({match.seed for match in matches}) == 9 * 4
+    assert len({(match.terms.map, match.seats[1].stock.bot) for match in matches}) == 3 * maps
+    assert len({match.seed for match in matches}) == 3 * maps * 4
 
 
 WHOLE_GAME = {

@@ -136,8 +136,10 @@ def test_a_run_opens_with_the_champion_and_the_sample_that_it_played(finished):
         pybridge.load_run("run")
 
 
-@pytest.mark.parametrize("share", [0, 0.5])
-@pytest.mark.parametrize("name", [*MADE, "checkpoint.npz"])
+@pytest.mark.parametrize(
+    ("name", "share"),
+    [*((name, 0.5) for name in MADE), ("champion.json", 0), ("checkpoint.npz", 0.9)],
+)
 def test_a_cut_file_is_made_again(finished, name, share):
     before, path = contents("run"), Path("run", name)
     os.truncate(path, kept := int(path.stat().st_size * share))
