@@ -56,7 +56,7 @@ def total(scores: Iterable[Score]) -> Score:
 
 @dataclass(frozen=True, eq=False)
 class Credit:
-    """Per decision of the first seat: why it was taken, and the damage until the next."""
+    """Per decision of the first scored seat: why it was taken, and the damage until the next."""
 
     reasons: NDArray[np.int16]  # (decisions, reasons); NO_RULE while dead
     dealt: NDArray[np.int16]
@@ -72,10 +72,11 @@ class Trace:
     """Every observation of a match; there is one more of them than there are decisions."""
 
     states: Floats  # (observations, seats, STATE_SIZE)
-    # Of the first seat alone:
+    # Of one seat alone, the first that is scored:
     grids: Cells  # (observations, size, size)
     worlds: Records | None = None  # (observations,): its whole-game senses, if it has them
     commands: Floats | None = None  # (decisions, COMMAND_SIZE), if a policy gave them
+    seat: int = 0
 
 
 class Outcome(Score, frozen=True, kw_only=True):

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pybridge.analysis.runs import Run
-from pybridge.analysis.words import limits_words, stock_words, terms_words
-from pybridge.arena.match import Stock
+from pybridge.analysis.words import limits_words, opponent_words, terms_words
 
 _RIVALS = {
     "coevolution": "the other population, which changes as it learns",
@@ -30,15 +29,13 @@ class Entrant:
     def level(self) -> int | None:
         return self.run.score_terms.level if self.run.champion.sensor.whole_game else None
 
-    def _bots(self) -> list[str]:
-        if self.arena == "live":
-            return ["whoever was on the server"]
+    def _bots(self, count: int | None = None) -> str:
         opponent = self.run.settings["opponent"]
-        return [stock_words(Stock(bot, opponent["skill"])) for bot in opponent["bots"]]
+        return opponent_words(opponent["bots"][:count], opponent["skill"], self.arena)
 
     @property
     def opponent(self) -> str:
-        return self._bots()[0]
+        return self._bots(1)
 
     @property
     def scored_in(self) -> str:
@@ -50,7 +47,7 @@ class Entrant:
 
     @property
     def trained_against(self) -> str:
-        return _RIVALS.get(self.run.settings["method"], ", ".join(self._bots()))
+        return _RIVALS.get(self.run.settings["method"], self._bots())
 
     @property
     def trained_in(self) -> str:
@@ -64,14 +61,14 @@ class Entrant:
         unknown = (self.arena == "live" or self.run.settings["method"] in _RIVALS) and self.number
         return self.run.duel, self.arena, self.trained_against.lower(), self.level, unknown
 
-    def merit(self) -> float:
-        """What runs of like terms are ranked by."""
-        score = self.run.score
-        if not (score and self.run.score_terms.whole_game):
-            return self.run.summary.net.mean
-        if self.run.score_terms.mode == "ctf":
-            return score.win_share.mean
-        return score.frags / max(score.frags + score.rival_frags, 1)
+    def merit(self) -> tuple[float, str]:
+        """What runs of like terms are ranked by, and its name."""
+        score, terms = self.run.score, self.run.score_terms
+        if not (score and terms.whole_game):
+            return self.run.summary.net.mean, "net damage"
+        if terms.mode == "ctf":
+            return score.win_share.mean, "matches won"
+        return score.frags / max(score.frags + score.rival_frags, 1), "frag ratio"
 
 
 def entrants_of(runs: Sequence[Run]) -> list[Entrant]:

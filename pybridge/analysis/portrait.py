@@ -22,7 +22,7 @@ from pybridge.arena.limits import LEVELS
 from pybridge.arena.match import Player
 from pybridge.arena.terms import ROOM_MAP, Terms
 
-MAIN_RULES, SHOOTING_RULES, MATRIX_RULES = 8, 4, 10
+MAIN_RULES, SHOOTING_RULES = 8, 4
 LIVE_MAP = "the server's map"
 
 
@@ -33,8 +33,12 @@ class Portrait:
     player: Player
     sample: Sample
     terms: Terms
-    live: bool
+    arena: str
     replays: int  # how many of the matches can be watched
+
+    @property
+    def live(self) -> bool:
+        return self.arena == "live"
 
     @property
     def agent(self) -> AnyAgent | None:
@@ -67,7 +71,7 @@ class Portrait:
         return list(dict.fromkeys(self.most_used(MAIN_RULES) + shooting))
 
     def matrix(self) -> dict[int, list[float]]:
-        rules = self.most_used(MATRIX_RULES)
+        rules = self.most_used(MAIN_RULES)
         return dict(zip(rules, self.usage.cooccurrence(np.array(rules, int)).tolist(), strict=True))
 
     def choices(self) -> dict[str, dict[str, float]]:
@@ -88,7 +92,8 @@ class Portrait:
         maps = {}
         for place, played in by_map.items():
             plan = room_plan(self.terms.room) if place == ROOM_MAP else self.sample.plans.get(place)
-            maps[words.map_words(place)] = routes_data(played) | {
+            maps[place] = routes_data(played) | {
+                "title": words.map_words(place),
                 "plan": plan_data(plan) if plan and not self.live else None,
                 "minutes": words.counted(round(len(played) * self.terms.minutes, 1), "minute"),
             }
@@ -96,11 +101,12 @@ class Portrait:
         return {
             "maps": maps,
             "replays": [
-                replay_data(match, _seat_names(match))
-                | {"map": words.map_words(self._place(match))}
+                replay_data(match, self._names(match)) | {"map": self._place(match)}
                 for match in shown
             ],
-            "mode": None if self.live else self.terms.mode,
+            "live": self.live,
+            "mode": self.terms.mode,
+            "wholeGame": self.terms.whole_game,
             "limits": LEVELS[self.terms.level] if sensor.whole_game else None,
             "gridWidth": sensor.width,
             "weapons": words.WEAPON_NAMES,
@@ -124,13 +130,15 @@ class Portrait:
         }
         return {"rules": rules, "choices": choices, "tables": agent.tables()}
 
-
-def _seat_names(match: Played) -> list[str]:
-    given = [
-        "The bot" if seat.name == "agent" else (seat.name or "opponent").capitalize()
-        for seat in match.outcome.seats
-    ]
-    return [
-        name if given.count(name) == 1 else f"{name.replace('The b', 'B')} {number}"
-        for number, name in enumerate(given, start=1)
-    ]
+    def _names(self, match: Played) -> list[str]:
+        """Only on the engine is an opponent the stock bot that was asked for."""
+        given = [
+            seat.name if seat.name and (seat.agent or self.arena == "engine") else "opponent"
+            for seat in match.outcome.seats
+        ]
+        return [
+            f"{'bot' if name == 'agent' else name} {number}".capitalize()
+            if given.count(name) > 1
+            else ("the bot" if name == "agent" else name).capitalize()
+            for number, name in enumerate(given, start=1)
+        ]

@@ -21,9 +21,9 @@ _STATE = (
     *("alive", "x", "y", "z", "yaw", "weapon", "fired", "carrying"),
     *("dealt", "taken", "frags", "deaths", "score", "captures"),
 )
-_OWN = ("health", "armour", "weapon", "reload")
+_OWN = ("health", "armour", "weapon")
 _PLAYER = ("known", "ally", "x", "y", "weapon", "firing")
-_COMMAND = ("forward", "right", "turn", "attack", "up", "weapon", "travel", "goal_x", "goal_y")
+_COMMAND = ("turn", "attack", "up", "travel", "goal_x", "goal_y")
 _NOTABLE = ("red_armour", "mega_health", "quad", "suit", "haste", "invisibility", "regeneration")
 _FLAGS = {1: ITEM_KINDS.index("red_flag"), 2: ITEM_KINDS.index("blue_flag")}  # by team
 
@@ -67,12 +67,10 @@ def replay_data(match: Played, names: Sequence[str]) -> Data:
         return data | {"senses": _columns(senses, senses.dtype.names or ())}
     own, players, missiles = (trace.worlds[part] for part in ("own", "players", "missiles"))
     in_hand = np.take_along_axis(own["ammo"], own["weapon"].astype(int)[:, None], 1)[:, 0]
+    seconds = np.where(own["route"]["seconds"] < NEVER, own["route"]["seconds"], -1)
     return data | {
         "own": _columns(own, _OWN) | {"ammo": _whole(in_hand)},
-        "route": np.where(own["route"]["seconds"] < NEVER, own["route"]["seconds"], -1)
-        .astype(float)
-        .round(1)
-        .tolist(),
+        "route": seconds.astype(float).round(1).tolist(),
         "players": [_columns(column, _PLAYER) for column in players.T],
         "missiles": [_columns(column, ("weapon", "x", "y")) for column in missiles.T],
         "items": _items(trace.worlds),
@@ -88,7 +86,7 @@ def _items(worlds: Records) -> list[list[Data]]:
         for home in np.flatnonzero(items["kind"][0] == kind)[:1]:
             gone[:, home] = away > 0
     beliefs = np.rint([items["kind"], items["x"], items["y"], gone]).astype(int).T
-    changes = np.diff(beliefs, axis=1, prepend=-1).any(-1)
+    changes = np.asarray(np.diff(beliefs, axis=1, prepend=-1).any(-1))
     return [
         [
             {"time": time, "kind": ITEM_KINDS[kind], "x": x, "y": y, "gone": bool(missing)}
@@ -110,7 +108,7 @@ def _events(match: Played, names: Sequence[str]) -> Iterator[Data]:
         return found
 
     def event(time: int, kind: str, seat: int, text: str) -> Data:
-        return {"time": time, "kind": kind, "ours": seats[seat].agent, "text": text}
+        return {"time": time, "kind": kind, "seat": seat, "text": text}
 
     for time, seat in where(rise["deaths"] > 0):
         killers = [

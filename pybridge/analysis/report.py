@@ -14,7 +14,7 @@ from pybridge.analysis.runs import Run
 from pybridge.analysis.sample import Sample
 from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.floor_plan import floor_plans
-from pybridge.arena.match import Match
+from pybridge.arena.match import Match, Stock
 from pybridge.errors import PybridgeError
 from pybridge.results import Result
 
@@ -43,7 +43,7 @@ def report_page(runs: Sequence[Run]) -> str:
         run = entrant.run
         # The matches of one weapon are many and alike.
         replays = len(run.sample.matches) if len(runs) == 1 and run.score_terms.whole_game else 1
-        return Portrait(run.champion, run.sample, run.score_terms, entrant.arena == "live", replays)
+        return Portrait(run.champion, run.sample, run.score_terms, entrant.arena, replays)
 
     entrants = entrants_of(runs)
     rankings = [
@@ -62,17 +62,20 @@ def report_page(runs: Sequence[Run]) -> str:
 
 
 def match_page(match: Match, result: Result, spec: ArenaSpec, *, name: str) -> str:
-    """The replay of a match that was played with Detail.EVERYTHING. It follows the first seat."""
-    player, rival = match.seats[0].player, match.seats[-1].stock
-    if result.trace is None or isinstance(player, Sensor):
+    """The replay of a match that was played with Detail.EVERYTHING, for the side that is scored."""
+    if result.trace is None or isinstance(player := match.seats[result.trace.seat].player, Sensor):
         raise PybridgeError("A replay needs a match that was played with Detail.EVERYTHING.")
+    rival = next(seat.stock for seat in match.seats if not seat.scored)
+    level = match.terms.level if player.sensor.whole_game else None
     sample = Sample.of([result], floor_plans(spec, match.terms))
     return _render(
         "match.html",
         name=name,
         result=result,
-        opponent=words.stock_words(rival) if rival and spec.name != "live" else "its opponent",
+        opponent=words.opponent_words([rival.bot], rival.skill, spec.name)
+        if rival
+        else "its rival",
         terms=words.terms_words(match.terms, spec.name),
-        limits=words.limits_words(match.terms.level if player.sensor.whole_game else None),
-        portrait=Portrait(player, sample, match.terms, spec.name == "live", 1),
+        limits=None if isinstance(player, Stock) else words.limits_words(level),
+        portrait=Portrait(player, sample, match.terms, spec.name, 1),
     )

@@ -17,7 +17,7 @@ from pybridge.arena.floor_plan import FloorPlan
 from pybridge.arena.steering import world_dtype
 from pybridge.errors import PybridgeError
 from pybridge.files import Arrays, check_version, read_arrays
-from pybridge.results import TOTALS, Outcome, Result, SeatResult, Trace
+from pybridge.results import TOTALS, Credit, Outcome, Result, SeatResult, Trace
 from pybridge.schema import dtype, names
 
 VERSION = 2
@@ -56,9 +56,7 @@ class Sample:
     def of(
         cls, results: Sequence[Result], plans: Mapping[str, FloorPlan] | None = None
     ) -> "Sample":
-        kept = [
-            Played(r.outcome(), r.credit.reasons, r.trace) for r in results if r.credit and r.trace
-        ]
+        kept = [_turned(r.outcome(), r.credit, r.trace) for r in results if r.credit and r.trace]
         maps = {result.map for result in results}
         return cls(kept, {name: plan for name, plan in (plans or {}).items() if name in maps})
 
@@ -108,6 +106,18 @@ class Sample:
             return cls([_played(o, arrays, f"match{n}.") for n, o in enumerate(outcomes)], plans)
         except (KeyError, ValueError, TypeError, IndexError) as error:
             raise PybridgeError(f"{path} is damaged ({error}).") from None
+
+
+def _turned(outcome: Outcome, credit: Credit, trace: Trace) -> Played:
+    """With the seat that the trace follows as the first."""
+    order = np.roll(np.arange(len(outcome.seats)), -trace.seat)
+    if trace.seat:
+        worlds = None if trace.worlds is None else trace.worlds.copy()
+        if worlds is not None:
+            worlds["players"] = worlds["players"][:, order]
+        outcome = msgspec.structs.replace(outcome, seats=tuple(outcome.seats[n] for n in order))
+        trace = Trace(trace.states[:, order], trace.grids, worlds, trace.commands)
+    return Played(outcome, credit.reasons, trace)
 
 
 def _played(outcome: Outcome, arrays: Arrays, prefix: str) -> Played:

@@ -1,5 +1,7 @@
 """Terms, limits and rules in a player's words."""
 
+from collections.abc import Sequence
+
 from pybridge.agent.file import AnyAgent, rule_fields
 from pybridge.agent.tactics import Tactician
 from pybridge.arena.limits import LEVELS
@@ -7,7 +9,6 @@ from pybridge.arena.match import Stock
 from pybridge.arena.terms import ROOM_MAP, WEAPON_NUMBERS, Terms, split_pack
 
 WEAPON_NAMES = {number: name for name, number in WEAPON_NUMBERS.items()}
-LIVE = "a running server's own map, rules and players"
 _MODES = {
     "duel": "duels with the game's own weapons and items",
     "ffa": "free-for-alls of {players} players",
@@ -17,9 +18,9 @@ _MODES = {
     "sparring": "sparring matches with only the {weapon}, in which nobody dies,",
 }
 _WON_BY = {
-    "duel": "the higher score: frags less own-made deaths",
-    "ffa": "the highest score: frags less own-made deaths",
-    "team": "the team's score: frags less own-made deaths and killed teammates",
+    "duel": "the higher score: frags less deaths by its own doing",
+    "ffa": "the highest score: frags less deaths by its own doing",
+    "team": "the team's score: frags less deaths by its own doing and teammates killed",
     "ctf": "more captures",
 }
 # How a sense reads with its value.
@@ -73,10 +74,16 @@ def stock_words(stock: Stock) -> str:
     return f"{stock.bot} at skill {stock.skill}"
 
 
+def opponent_words(bots: Sequence[str], skill: int, arena: str) -> str:
+    if arena == "live":
+        return "whoever was on the server"
+    return f"{'a scripted player' if arena == 'mock' else ', '.join(bots)} at skill {skill}"
+
+
 def terms_words(terms: Terms, arena: str) -> str:
     length = counted(terms.seconds or 0, "second").removesuffix("s").replace(" ", "-")
     if arena == "live":
-        return f"{length} matches under {LIVE}"
+        return f"{length} matches on a running server, with its own map and rules"
     mode = _MODES[terms.mode].format(
         players=terms.seats, half=terms.seats // 2, weapon=terms.weapon
     )

@@ -1,6 +1,6 @@
 """The match loop: observe, decide, command, for a whole batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from itertools import groupby
@@ -11,7 +11,7 @@ from msgspec import structs
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from pybridge.agent.policy import NO_RULE, Policy
+from pybridge.agent.policy import NO_RULE, Policy, Records
 from pybridge.agent.senses import Cells, Floats
 from pybridge.arena.match import Match, Seat
 from pybridge.arena.protocol import Arena, Observation
@@ -34,12 +34,12 @@ class Side:
     decides for them all; its rows are the first such seat of each match, then the second."""
 
     def __init__(self, line_ups: Sequence[Sequence[Seat]], seats: slice) -> None:
-        self._seats = seats
+        self.seats = seats
         columns = list(zip(*line_ups, strict=True))[seats]
         self.steering = Steering([cast(Policy, seat.player) for each in columns for seat in each])
 
     def steer(self, seen: Observation, commands: Floats) -> None:
-        seats = self._seats
+        seats = self.seats
         if seats.stop - seats.start == 1:
             seat = seats.start
             sensed = seen.states[:, seat], seen.grids[seat], seen.worlds[seat]
@@ -66,18 +66,19 @@ def play_batch(
     """Play matches of one kind."""
     terms, seats = matches[0].terms, matches[0].seats
     commands = np.zeros((len(matches), len(seats), COMMAND_SIZE), np.float32)
-    notes = _Notes(len(matches), detail, steered=isinstance(seats[0].player, Policy))
     with single_threaded():
         sides = list(sides_of([match.seats for match in matches]))
-        first = sides[0].steering.policy if isinstance(seats[0].player, Policy) else Policy()
+        policies = {side.seats.start: side.steering.policy for side in sides}
+        followed = next((number for number, seat in enumerate(seats) if seat.scored), 0)
+        notes = _Notes(len(matches), detail, followed, policies.get(followed))
         seen = arena.reset(terms, seats, [match.seed for match in matches])
         for _ in range(terms.decisions):
             for side in sides:
                 side.steer(seen, commands)
-            notes.add(seen, first, commands)
+            notes.add(seen, commands)
             seen = arena.step(commands)
-    notes.add(seen, first, commands)
-    learnt = first.learnt()
+    notes.add(seen, commands)
+    learnt = policies.get(0, Policy()).learnt()
     return [
         structs.replace(result_of(match, states), credit=credit, trace=trace, learnt=learnt)
         for match, states, (credit, trace) in zip(matches, seen.states, notes.parts(), strict=True)
@@ -87,22 +88,26 @@ def play_batch(
 class _Notes:
     """Keeps as much of each observation as the detail asks for."""
 
-    def __init__(self, matches: int, detail: Detail, *, steered: bool) -> None:
-        self._matches, self._detail, self._steered = matches, detail, steered
+    def __init__(self, matches: int, detail: Detail, seat: int, policy: Policy | None) -> None:
+        self._matches, self._detail, self._seat, self._policy = matches, detail, seat, policy
         self._unexplained = np.full((matches, 1), NO_RULE, np.int16)
         self._reasons: list[NDArray[np.int16]] = []
         self._damage: list[Floats] = []
         self._traced: list[tuple[NDArray[Any], ...]] = []
+        self._worlds: list[Floats] = []
         self._rows = 0, 0
 
-    def add(self, seen: Observation, policy: Policy, commands: Floats) -> None:
+    def add(self, seen: Observation, commands: Floats) -> None:
+        seat, policy = self._seat, self._policy
         if self._detail >= Detail.RULES:
-            reasons = self._unexplained if policy.reasons is None else policy.reasons
+            explained = None if policy is None else policy.reasons
+            reasons = self._unexplained if explained is None else explained
             self._reasons.append(reasons[: self._matches].astype(np.int16))
-            self._damage.append(seen.states[:, 0].take((ALIVE, DEALT, TAKEN), axis=1))
+            self._damage.append(seen.states[:, seat].take((ALIVE, DEALT, TAKEN), axis=1))
         if self._detail == Detail.EVERYTHING:
-            self._traced.append((seen.states, seen.grids[0], seen.worlds[0], commands[:, 0].copy()))
-            self._rows = seen.players, seen.items
+            self._traced.append((seen.states, seen.grids[seat], commands[:, seat].copy()))
+            self._worlds.append(seen.worlds[seat])
+            self._rows = max(self._rows, (seen.players, seen.items))
 
     def parts(self) -> Iterator[tuple[Credit | None, Trace | None]]:
         credits: Sequence[Credit | None] = [None] * self._matches
@@ -114,9 +119,20 @@ class _Notes:
             credits = list(map(Credit, reasons, *np.diff(damage).astype(np.int16)))
         if self._traced:
             parts = (np.stack(part, axis=1) for part in zip(*self._traced, strict=True))
-            traces = list(map(self._trace, *parts))
+            traces = list(map(self._trace, *parts, self._world_records()))
         return zip(credits, traces, strict=True)
 
-    def _trace(self, states: Floats, grids: Cells, worlds: Floats, commands: Floats) -> Trace:
-        records = worlds.view(world_dtype(*self._rows))[:, 0] if worlds.size else None
-        return Trace(states, grids, records, commands[:-1] if self._steered else None)
+    def _world_records(self) -> Iterable[Records | None]:
+        if not self._worlds[0].size:
+            return [None] * self._matches
+        records = np.zeros((self._matches, len(self._worlds), 1), world_dtype(*self._rows))
+        floats = records.view(np.float32)
+        for time, worlds in enumerate(self._worlds):  # a live server's next map has other items
+            floats[:, time, : worlds.shape[1]] = worlds
+        return list(records[..., 0])
+
+    def _trace(
+        self, states: Floats, grids: Cells, commands: Floats, worlds: Records | None
+    ) -> Trace:
+        given = None if self._policy is None else commands[:-1]
+        return Trace(states, grids, worlds, given, self._seat)

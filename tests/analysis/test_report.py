@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 from base64 import b64decode
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from msgspec import structs
 from playwright.sync_api import sync_playwright
 
 import pybridge
+from pybridge.agent.file import load_agent
 from pybridge.agent.tactics import REASONS
 from pybridge.analysis.comparison import Entrant, entrants_of, grouped
 from pybridge.analysis.habits import CHOICES
@@ -20,7 +22,11 @@ from pybridge.analysis.report import match_page, report_page
 from pybridge.analysis.sample import named
 from pybridge.analysis.words import choice_words
 from pybridge.arena.factory import ArenaSpec
+from pybridge.arena.loop import play_batch
+from pybridge.arena.match import Stock, versus
 from pybridge.arena.room import Room
+from pybridge.arena.terms import Terms
+from pybridge.results import Detail
 from pybridge.training.run_folder import RunFolder
 from support import ROOT, small
 
@@ -127,7 +133,9 @@ def test_each_shot_and_reason_of_a_match_is_the_stored_decisions(visit, played, 
         check_the_controls(page)
     page.wait_for_selector(".ready")
     frames, own = page.evaluate(WATCH), result.trace.worlds["own"]
-    fired = check_shots_and_rules(frames, result.trace.states, result.credit.rules)
+    states = np.roll(result.trace.states, -result.trace.seat, axis=1)
+    assert np.array_equal(named(states, "state")["x"][:, 0], own["x"])
+    fired = check_shots_and_rules(frames, states, result.credit.rules)
     # The game's own count of ammunition dates the shots too.
     spent = (np.diff(own["ammo"], axis=0) < 0).any(1) & (own["alive"][1:] * own["alive"][:-1] > 0)
     assert spent.any() and fired[spent].all()
@@ -163,11 +171,33 @@ def test_eleven_runs_can_be_told_apart_on_a_phone(visit):
     assert labels == [*(f"{number}/run" for number in range(9)), NAME, "coevolution"]
     stock, rivals = page.locator("h2:text('Training') + div .chart").all()
     assert {str(n) for n in range(1, 11)} <= set(stock.locator("svg").text_content().split())
-    assert "Against Sarge at skill 1" in stock.inner_text()
+    assert "Against a scripted player at skill 1" in stock.inner_text()
     assert "Against the other population" in rivals.inner_text()
     page.locator("a", has_text="coevolution").tap()
     page.wait_for_selector("#run-11 .ready")
     assert page.locator(".ready").count() == 1
+
+
+class Runner(pybridge.Policy):
+    sensor = pybridge.Sensor(size=5, whole_game=True)
+
+    def decide(self, seen):
+        return {"forward": 1, "turn": 9, "attack": 1}
+
+
+@pytest.mark.browser
+@pytest.mark.engine
+def test_any_player_has_a_replay(visit):
+    players = {Runner(): "does", Stock(): "senses", load_agent("room-champion"): "rule"}
+    terms = Terms(mode="ffa", map="oa_dm4", seconds=3, players=3)
+    with closing(ArenaSpec().open()) as arena:
+        for player, row in players.items():
+            match = versus(terms, player, Stock("Major"), seed=1)
+            (result,) = play_batch(arena, [match], Detail.EVERYTHING)
+            page = visit(match_page(match, result, ArenaSpec(), name="it"), PHONE)
+            page.wait_for_selector(".ready")
+            assert row in page.evaluate(WATCH)[0]
+            assert "Major 3" in page.locator(".scores").inner_text()
 
 
 def test_only_runs_of_like_terms_are_ranked_or_charted_together():
@@ -189,12 +219,14 @@ def test_only_runs_of_like_terms_are_ranked_or_charted_together():
     assert re.findall(r'href="#run-(\d)"', page) == ["2", "1", "3"]
 
 
-def test_a_live_runs_page_draws_no_room():
+@pytest.mark.browser
+def test_a_live_runs_page_draws_no_room(visit):
     run = old_run("paper")
     assert data_of(report_page([run]))["maps"]["room"]["plan"]
     page = report_page([replace(run, settings={**run.settings, "arena": "live"})])
     assert [each["plan"] for each in data_of(page)["maps"].values()] == [None]
-    assert "bare room" not in page and "Sarge at" not in page
+    assert "bare room" not in page and "at skill" not in page
+    visit(page, DESKTOP).wait_for_selector(".ready")
 
 
 @pytest.mark.engine

@@ -12,9 +12,16 @@ from pybridge.analysis.sample import Sample, named
 from pybridge.arena.engine.bsp import build_bsp
 from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.floor_plan import HARMFUL, NOTHING, floor_plans, read_floor_plan, room_plan
+from pybridge.arena.loop import play_batch
+from pybridge.arena.match import Stock, versus
+from pybridge.arena.protocol import Observation
 from pybridge.arena.room import Column, Room
+from pybridge.arena.steering import world_dtype
+from pybridge.arena.terms import Terms
 from pybridge.errors import PybridgeError
 from pybridge.files import pack_arrays
+from pybridge.results import Detail
+from pybridge.schema import STATE_SIZE
 from support import ROOT
 
 
@@ -101,11 +108,30 @@ def test_the_items_taken_account_for_the_armour_and_weapons_gained(played):
 
 @pytest.mark.engine
 def test_the_timeline_has_every_death_and_capture(played):
-    result = played("ctf")[1]
-    (match,) = Sample.of([result]).matches
+    (match,) = Sample.of([played("ctf")[1]]).matches
+    assert [seat.agent for seat in match.outcome.seats] == [True] * 3 + [False] * 3
+    assert match.trace.worlds["players"]["ally"][-1].tolist() == [0, 1, 1, 0, 0, 0]
     texts = [event["text"] for event in replay_data(match, "ABCDEF")["events"]]
     assert any("takes the flag" in text for text in texts)
-    for name, seat in zip("ABCDEF", result.seats, strict=True):
+    for name, seat in zip("ABCDEF", match.outcome.seats, strict=True):
         assert texts.count(f"{name} dies by its own doing") == seat.suicides
         assert sum(text.endswith(f"kills {name}") for text in texts) == seat.deaths - seat.suicides
         assert texts.count(f"{name} captures the flag") == seat.captures
+
+
+def test_a_trace_goes_on_over_a_live_servers_change_of_map():
+    class Server:
+        counts = iter([2] * 5 + [3] * 3 + [1] * 3)
+
+        def step(self, *_):
+            items = next(self.counts)
+            world = np.zeros((1, 1), world_dtype(4, items))
+            world["items"]["kind"] = items
+            states, grids = np.zeros((1, 2, STATE_SIZE), "f4"), np.zeros((1, 0, 0), "u1")
+            return Observation(states, [grids] * 2, [world.view("f4")] * 2, 4, items)
+
+        reset = step
+
+    match = versus(Terms(mode="duel", map="oa_dm4", seconds=1), Stock(), Stock(), seed=1)
+    kinds = play_batch(Server(), [match], Detail.EVERYTHING)[0].trace.worlds["items"]["kind"]
+    assert kinds[[0, 5, 10]].tolist() == [[2, 2, 0], [3, 3, 3], [1, 0, 0]]

@@ -44,7 +44,7 @@ function knowledgeRows(data, replay, time) {
       if (player.known[time] !== how || player.ally[time]) return [];
       const distance = Math.round(Math.hypot(player.x[time] - seats[0].x[time], player.y[time] - seats[0].y[time]));
       const weapon = data.weapons[player.weapon[time]];
-      return `${seats[seat].name}, ${distance} units off${weapon ? `, ${player.firing[time] ? "firing the" : "with the"} ${weapon}` : ""}`;
+      return `${data.live ? "A player" : seats[seat].name}, ${distance} units off${weapon ? `, ${player.firing[time] ? "firing the" : "with the"} ${weapon}` : ""}`;
     }).join("; ") || "no opponent";
   const ammo = own.ammo[time] < 999 ? ` with ${own.ammo[time]} shots` : "";
   return [

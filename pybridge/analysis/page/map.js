@@ -1,6 +1,6 @@
 // Drawing on a map. Canvases are dark in either theme, so their colours are fixed.
 const [BLUE, RED, ORANGE, WHITE, DARK] = ["#4aa3ff", "#ff5a5a", "#ffb020", "#ffffff", "#10141b"];
-const SURFACE_TINTS = [null, [1, 1.04, 1.14], [0.45, 0.95, 1.6], [1.75, 0.85, 0.3]];
+const SURFACE_TINTS = [null, [1, 1.04, 1.14], [0.45, 0.95, 1.6], [1.3, 0.6, 0.3]];
 const radians = (degrees) => (degrees * Math.PI) / 180;
 
 function element(tag, properties = {}, ...children) {

@@ -12,16 +12,18 @@ async function unpack(text) {
 
 function showScores(table, data, replay, time) {
   const columns = {
-    ...(replay.own && { Score: "score" }),
+    ...(data.wholeGame && { Score: "score" }),
     ...(data.mode === "ctf" && { Flags: "captures" }),
     ...(data.mode !== "sparring" && { Frags: "frags", Deaths: "deaths" }),
-    Damage: "dealt",
+    Dealt: "dealt",
   };
   const row = (tag, first, cells) => element("tr", {}, first, ...cells.map((cell) => element(tag, {}, cell)));
   table.replaceChildren(
     row("th", element("th"), Object.keys(columns)),
     ...replay.seats.map((seat) => {
-      const name = element("th", { className: seatColour(seat) === BLUE ? "ours" : "theirs" }, seat.name);
+      const name = element("th", { className: sideOf(seat) }, seat.name);
+      const held = data.wholeGame && seat.alive[time] && data.weapons[seat.weapon[time]];
+      name.append(element("small", { className: "note" }, ` ${held || ""}`));
       return row("td", name, Object.values(columns).map((column) => seat[column][time + 1]));
     }),
   );
@@ -62,13 +64,13 @@ function setUpReplay(section, data) {
     slider.max = replay.reasons.rule.length - 1;
     find(".events").replaceChildren(...replay.events.map(({ time, text }) =>
       element("button", { type: "button", onclick: () => stopAt(time) }, `${clock(time)} ${text}`)));
-    find(".marks").replaceChildren(...replay.events.filter(({ kind }) => kind !== "item").map(({ time, kind, ours }) =>
-      element("i", { className: kind !== "death" ? "shot" : ours ? "theirs" : "ours", style: `left: ${(100 * time) / slider.max}%` })));
+    find(".marks").replaceChildren(...replay.events.filter(({ kind }) => kind !== "item").map(({ time, kind, seat }) =>
+      element("i", { className: kind === "death" ? sideOf(replay.seats[seat]) : "shot", style: `left: ${(100 * time) / slider.max}%` })));
     stopAt(0);
   }
 
   chooser.append(...data.replays.map(({ map, reasons }, index) =>
-    new Option(`Match ${index + 1}: ${map}, ${clock(reasons.rule.length).slice(0, -2)}`)));
+    new Option(`Match ${index + 1}: ${data.maps[map].title}, ${clock(reasons.rule.length).slice(0, -2)}`)));
   chooser.onchange = choose;
   slider.oninput = find(".follow").onchange = () => show();
   find(".speed").onchange = () => setPlaying(Boolean(timer));
@@ -85,9 +87,9 @@ function setUpReplay(section, data) {
 async function setUp(section) {
   const data = await unpack(section.querySelector("script").textContent);
   const show = setUpReplay(section, data);
-  const routes = Object.entries(data.maps).map(([name, map]) => {
-    const canvas = element("canvas", { role: "img", ariaLabel: `Routes, deaths and frags on ${name}` });
-    section.querySelector(".routes").append(element("figure", {}, canvas, element("figcaption", {}, `${name}, ${map.minutes}`)));
+  const routes = Object.values(data.maps).map((map) => {
+    const canvas = element("canvas", { role: "img", ariaLabel: `Routes, deaths and frags on ${map.title}` });
+    section.querySelector(".routes").append(element("figure", {}, canvas, element("figcaption", {}, `${map.title}, ${map.minutes}`)));
     return () => drawRoutes(canvas, map);
   });
   let drawnWidth = 0;

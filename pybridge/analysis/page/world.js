@@ -13,9 +13,9 @@ const ITEM_MARKS = [
 const [HEARD, SEEN] = [1, 2];
 const SHOT_UNITS = 320;
 
-function seatColour(seat) {
-  return { red: RED, blue: BLUE }[seat.team] ?? (seat.ours ? BLUE : RED);
-}
+// Teams have their own colours. Without teams, the bot is blue.
+const sideOf = (seat) => (seat.team !== "free" ? seat.team : seat.ours ? "blue" : "red");
+const seatColour = (seat) => (sideOf(seat) === "blue" ? BLUE : RED);
 
 function drawItems(pen, data, replay, time) {
   const weapons = Object.values(data.weapons);
@@ -41,13 +41,14 @@ function drawKnowledge(pen, data, replay, time) {
   context.arc(...here, 400 * pen.scale, facing - half, facing + half);
   context.fillStyle = "#ffffff22";
   context.fill();
-  if (commands.travel[time] > 0) {
+  if (commands?.travel[time] > 0) {
     const goal = pen.at(commands.goal_x[time], commands.goal_y[time]);
     pen.line([here, goal], "#ffffffb0", 1, [4, 4]);
     [8, 11].forEach((radius) => pen.ring(goal, radius, WHITE, 1));
   }
-  replay.players.forEach((player, seat) => {
-    const [[x, y], colour] = [pen.at(player.x[time], player.y[time]), seatColour(replay.seats[seat])];
+  const own = seatColour(bot);
+  replay.players.forEach((player) => {
+    const [[x, y], colour] = [pen.at(player.x[time], player.y[time]), player.ally[time] ? own : own === RED ? BLUE : RED];
     const square = [[-8, -8], [8, -8], [8, 8], [-8, 8], [-8, -8]];
     if (player.known[time] === SEEN) pen.line(square.map(([a, b]) => [x + a, y + b]), colour, 1.5);
     if (player.known[time] === HEARD) pen.ring([x, y], 13, colour, 1.5, [3, 3]);
@@ -84,5 +85,6 @@ function drawWorld(canvas, data, replay, time, zoomed) {
   const pen = drawMap(canvas, map, view, Math.ceil(bot.z[time] / 64) * 64);
   if (replay.items) drawItems(pen, data, replay, time);
   if (replay.own && bot.alive[time]) drawKnowledge(pen, data, replay, time);
-  replay.seats.toReversed().forEach((seat) => drawSeat(pen, seat, time, seat === bot));
+  // A running server tells only the totals of the others.
+  (data.live ? [bot] : replay.seats.toReversed()).forEach((seat) => drawSeat(pen, seat, time, seat === bot));
 }
