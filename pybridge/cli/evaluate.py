@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -96,7 +95,7 @@ def evaluate(
         scores = evaluate_pairs(pool, terms, [(each, rival) for _, each in entrants], seeds)
         if replay:
             match = seated_match(terms, player, rival, seeds[shown], shown)
-            _write_replay(pool, match, replay, names[0] if match.seats[0].scored else against)
+            _write_replay(pool, match, replay, names[0])
     first, last = scores[0], scores[-1]
     lead = first.lead_over(last)
     margin = mean_interval([a - b for a, b in zip(first.margins, last.margins, strict=True)])
@@ -121,14 +120,11 @@ def evaluate(
 
 
 def _write_replay(pool: Pool, match: Match, path: Path, name: str) -> None:
-    """Plays the match again, in detail. Its page follows the side that has the first seat."""
+    """Plays the match again, in detail."""
     from pybridge.analysis.report import match_page
     from pybridge.files import write_atomically
     from pybridge.results import Detail
 
-    followed = match.seats[0].scored
-    seats = tuple(replace(seat, scored=seat.scored == followed) for seat in match.seats)
-    match = replace(match, seats=seats)
     [result] = pool.play([match], Detail.EVERYTHING)
     write_atomically(path, match_page(match, result, pool.spec, name=name))
 

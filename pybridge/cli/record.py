@@ -1,12 +1,12 @@
 """`pybridge record`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pybridge.cli import options, output
+from pybridge.cli.play import client_options, record_person
 
 
 @click.command()
@@ -19,10 +19,7 @@ from pybridge.cli import options, output
 @options.force_option
 @options.config_option
 @options.match_options
-@click.option("--no-client", is_flag=True, help="With --human, print the line that joins.")
-@click.option(
-    "--set", "client_settings", metavar="NAME=VALUE", multiple=True, help="For the client."
-)
+@client_options
 def record(
     agent: str | None,
     out: Path,
@@ -32,7 +29,7 @@ def record(
     grid_width: float | None,
     force: bool,
     no_client: bool,
-    client_settings: tuple[str, ...],
+    client_pairs: tuple[str, ...],
     **given: Any,
 ) -> None:
     """Record what a stock bot, AGENT or a person sees and does, for `train --method imitation`."""
@@ -54,12 +51,9 @@ def record(
             raise click.UsageError("To record yourself against AGENT, use `play AGENT --record`.")
         if shared.arena == "mock":
             raise click.UsageError("A person needs the real game; leave out --arena mock.")
-        from pybridge.cli.play import _Options, _run
-
-        chosen = _Options(**given, minutes=minutes, no_client=no_client, set=client_settings)
-        match = chosen.match(stock, stock, person=True)
-        person = replace(match.seats[0], player=sensor)
-        _run(chosen.game(replace(match, seats=(person, *match.seats[1:]))), chosen, record_to=out)
+        record_person(
+            sensor, out, minutes=minutes, no_client=no_client, client_pairs=client_pairs, **given
+        )
         return
     model = with_grid(shared.player(agent) if agent else stock, sensor if grid else None)
     minutes, seed = minutes or 60, shared.match_seed
