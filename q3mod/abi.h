@@ -85,6 +85,7 @@ enum {
     Q3_DROP_CLIENT = 16,
     Q3_GET_USERINFO = 20,
     Q3_SET_USERINFO = 21,
+    Q3_GET_SERVERINFO = 22,
     Q3_TRACE = 24,
     Q3_POINT_CONTENTS = 25,
     Q3_IN_PVS = 26,

@@ -163,6 +163,8 @@ static void run_frame(void) {
     }
     pb_game.stock(Q3_GAME_RUN_FRAME, pb_game.time, 0, 0);
     if (pb_game.time == JOIN_TIME) pb_match_seat_players(&hub.match);
+    if (pb_shortcuts.enabled && pb_game.time >= FORK_TIME - PB_FRAME_MSEC)
+        pb_shortcuts_thin_snapshots();
     if (pb_game.time == FORK_TIME) {
         relay();
         pb_match_begin(&hub.match);

@@ -2,6 +2,7 @@
 
 #include "damage.h"
 #include "duel_senses.h"
+#include "rules.h"
 #include "vector.h"
 #include "world.h"
 
@@ -60,6 +61,11 @@ static int loaded_weapons(int client) {
     return loaded;
 }
 
+/* In a crowd they take many traces, and only a first seat's are ever recorded. */
+static bool needs_senses(const pb_seat_t *seat) {
+    return seat->kind != PB_STOCK || seat->client == 0 || pb_rules.weapon || seat->sensor.size;
+}
+
 void pb_observe(pb_seat_t *seat, pb_state_t *state, uint8_t *cells, float *world) {
     int client = seat->client;
     const q3_player_t *player = pb_player(client);
@@ -91,6 +97,6 @@ void pb_observe(pb_seat_t *seat, pb_state_t *state, uint8_t *cells, float *world
     conduct->fired = false;
     PB_SET_XYZ(*state, , player->origin);
     if (seat->sensor.limited) pb_world_observe(seat, world, cells);
-    else if (alive) pb_duel_senses(seat, state, cells);
+    else if (alive && needs_senses(seat)) pb_duel_senses(seat, state, cells);
     if (!alive) memset(cells, PB_CELL_FILLED, pb_cells(&seat->sensor));
 }

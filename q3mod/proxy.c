@@ -38,6 +38,13 @@ __attribute__((noinline)) static intptr_t forward(int call, va_list values) {
         pb_damage_sample(call == Q3_PRINT);
         if (call == Q3_PRINT && pb_shortcuts.in_match && pb_shortcuts.enabled) return 0;
         break;
+    case Q3_GET_SERVERINFO:
+        if (!pb_shortcuts.in_match || !pb_shortcuts.enabled) break;
+        pb_shortcuts_server_info((char *)a[0], (size_t)(int)a[1]);
+        return 0;
+    case Q3_BOTLIB_GET_CONSOLE_MESSAGE:
+        if (pb_shortcuts.enabled) pb_shortcuts_note_think((int)a[0]);
+        break;
     case Q3_BOTLIB_MOVE_TO_GOAL:
         /* For a bot in the air or on an obstacle the library sets no direction. The game checks
          * for zero, but would find stack leftovers, which differ from server to server. */
