@@ -1,4 +1,4 @@
-"""The page's charts, as SVG that takes the page's colours and fits a phone. No user's text is in it."""
+"""The page's charts, as SVG that takes the page's colours and holds no user's text."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, cast

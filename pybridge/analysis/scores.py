@@ -39,19 +39,19 @@ class Evaluation:
 
     @property
     def frags(self) -> int:
-        return sum(match.frags for match in self.matches)
+        return self.own.frags
 
     @property
     def rival_frags(self) -> int:
-        return sum(match.rival.frags for match in self.matches)
+        return self.rival.frags
 
     @property
     def deaths(self) -> int:
-        return sum(match.deaths for match in self.matches)
+        return self.own.deaths
 
     @property
     def suicides(self) -> int:
-        return sum(match.suicides for match in self.matches)
+        return self.own.suicides
 
     @property
     def frag_leads(self) -> list[int]:

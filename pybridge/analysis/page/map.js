@@ -81,7 +81,7 @@ function floorPicture(plan, ceiling) {
   return canvas;
 }
 
-// The square that holds a map's plan, or else everywhere that the bot went.
+// The square that holds a map's plan, or else its paths.
 function wholeView({ plan, paths }) {
   if (plan) {
     const [width, height] = [plan.columns * plan.cell, plan.rows * plan.cell];
@@ -114,7 +114,10 @@ function drawMap(canvas, map, view, ceiling = Infinity) {
     if (!plan.pictures.has(ceiling)) plan.pictures.set(ceiling, floorPicture(plan, ceiling));
     const extent = [plan.columns, plan.rows].map((cells) => cells * plan.cell * pen.scale);
     pen.context.drawImage(plan.pictures.get(ceiling), ...pen.at(plan.left, plan.top), ...extent);
-  } else drawPaths(pen, map.paths, "#39404f", 40 * pen.scale);
+  } else {
+    pen.context.lineCap = "round";
+    drawPaths(pen, map.paths, "#39404f", 40 * pen.scale);
+  }
   const bar = [100, 200, 500, 1000, 2000].findLast((units) => units < view.width / 4) ?? 50;
   pen.line([[10, pen.size - 8], [10 + bar * pen.scale, pen.size - 8]], WHITE, 1.5);
   pen.text([40, pen.size - 18], `${bar} units`, WHITE, 11);

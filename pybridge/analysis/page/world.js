@@ -79,7 +79,7 @@ function drawSeat(pen, seat, time, followed) {
 
 function drawWorld(canvas, data, replay, time, zoomed) {
   const [map, bot] = [data.maps[replay.map], replay.seats[0]];
-  const whole = (map.view ??= wholeView(map));
+  const whole = (replay.view ??= wholeView({ plan: map.plan, paths: data.live ? [bot] : replay.seats }));
   const view = zoomed ? { x: bot.x[time], y: bot.y[time], width: Math.min(1400, whole.width / 1.6) } : whole;
   // In steps, so that few pictures of the floors are ever made.
   const pen = drawMap(canvas, map, view, Math.ceil(bot.z[time] / 64) * 64);
