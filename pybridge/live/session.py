@@ -4,118 +4,109 @@ import re
 import shlex
 import socket
 import time
-from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from pybridge.agent.rules import Agent
-from pybridge.agent.senses import BLIND, Cells, Floats, Sensor
 from pybridge.arena.address import Address
-from pybridge.arena.engine.install import Engine
-from pybridge.arena.engine.maps import load_map
-from pybridge.arena.engine.process import MOD, Cvars, EngineProcess
-from pybridge.arena.live.link import Frame, LiveLink
-from pybridge.arena.types import WEAPON_NUMBERS, Duel, Stock
+from pybridge.arena.engine.maps import map_for
+from pybridge.arena.engine.process import MOD, EngineProcess
+from pybridge.arena.live.frame import Frame, Player
+from pybridge.arena.live.link import LiveLink
 from pybridge.errors import ArenaError, PybridgeError
 from pybridge.files import write_atomically
-from pybridge.live.client import LOOPBACK, check_display, client_cvars, find_client, lay_out_client
+from pybridge.live import client
 from pybridge.live.controller import Controller
 from pybridge.live.demo import DEMO_SUFFIX
+from pybridge.live.game import Game
 from pybridge.recording import Recording, recording_of
-from pybridge.results import SCORE, Score, Trace
+from pybridge.results import Result, Trace
 
-AGENT_NAME = "Agent"
-START_SECONDS = 15
-# What the client does once it is in the game.
-SPECTATE = f"follow {AGENT_NAME}"
-RECORD_DEMO = "record demo"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Game:
-    duel: Duel = field(default_factory=Duel)
-    engine: Engine = field(default_factory=Engine)
-    agent: Agent | None = None
-    online: bool = False
-    bots: Sequence[Stock] = ()
-    record: Sensor | None = None  # the grid with which to record the person
-    spectate: bool = False
-    demo: bool = False
-    start_client: bool = True
-    client_settings: Cvars = field(default_factory=dict)
+START_SECONDS = 30
+COUNTDOWN_SECONDS = 5
+# The game shows its scoreboard for at least five seconds, and may then begin another match.
+SCOREBOARD_FRAMES = 45
+CONSOLE = "console"  # a pipe in the server's private folder
 
 
 class Session:
-    """Use as a context manager, which ends every process on the way out."""
+    """Use as a context manager, which ends every process on the way out.
 
-    def __init__(self, game: Game) -> None:
-        self._game = game
-        self.person = self.agent = Score(0, 0, 0, 0)
-        self._states: list[Floats] = []
-        self._grids: list[Cells] = []
+    The bots warm up until the person is in the game. After a countdown the match starts afresh,
+    and only then do its limits hold.
+    """
+
+    def __init__(self, game: Game, *, recording: bool = False) -> None:
+        self._game, self._recording = game, recording
+        self._begun = False
+        self._warm_up_round: int | None = None  # known once the person is in
+        self._scoreboard_frames = 0
+        self._seated: dict[int, Player] = {}
+        self._unsaved: list[Player] = []  # the person's moments
 
     def __enter__(self) -> Self:
         game = self._game
-        self._client_files = find_client(game.engine)
+        self._client_files = client.find_client(game.engine)
         if game.start_client:
-            check_display()
-        for bot in game.bots:
+            client.check_display()
+        for bot in filter(None, (seat.stock for seat in game.match.seats)):
             game.engine.check_bot(bot.bot)
-        self._map = load_map(game.engine, game.duel.map, game.duel.room)
+        self._map = map_for(game.engine, game.match.terms)
+        client.check_settings_can_be_kept()
         with ExitStack() as stack:
             self.server = stack.enter_context(closing(EngineProcess()))
             self.client = stack.enter_context(closing(EngineProcess()))
             link = stack.enter_context(closing(LiveLink(Address(self.server.endpoint))))
-            self.controller = Controller(
-                link,
-                game.agent,
-                [AGENT_NAME] if game.agent else [],
-                online=game.online,
-                people_sensor=game.record or BLIND,
-            )
+            sensor = game.person if self._recording else None
+            self.controller = Controller(link, game.roster(), people_sensor=sensor)
             self._start_server()
             self._prepare_client()
             self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+        with self._cleanup:
+            if self._warm_up_round is not None:  # settings that stop the client are not kept
+                client.keep_settings(self.client)
 
     def _start_server(self) -> None:
-        game = self._game
-        with socket.socket(type=socket.SOCK_DGRAM) as probe:
-            probe.bind(("127.0.0.1", 0))
-            free_port = probe.getsockname()[1]
+        game, terms = self._game, self._game.match.terms
         rules = {
+            "sv_hostname": "pybridge",
+            "sv_maxclients": terms.seats + 2,  # a watcher, and a client that connects again
             "sv_floodProtect": 0,  # it would drop the client's first command
-            "pb_weapon": WEAPON_NUMBERS[game.duel.weapon],
-            "pb_sparring": int(game.duel.mode == "sparring"),
+            "g_gametype": terms.game_type,
+            "g_teamAutoJoin": int(bool(game.person)),  # the smaller team, which is the person's
+            "pb_weapon": terms.only_weapon,
+            "pb_sparring": int(terms.mode == "sparring"),
+            "pb_seed": game.match.seed,
+            "com_pipefile": CONSOLE,
         }
         self.server.lay_out_server(game.engine, self._map)
         self.server.start_server(
             game.engine,
-            {**LOOPBACK, "net_port": free_port, "sv_hostname": "pybridge", **rules},
-            [f"map {self._map.name}", *(f"addbot {bot.bot} {bot.skill}" for bot in game.bots)],
+            {**client.LOOPBACK, "net_port": _free_port(game.port), **rules},
+            [f"map {self._map.name}"],
         )
         deadline = time.monotonic() + START_SECONDS
-        while not any(
-            frame.agents.names or not game.agent for frame in self.controller.answer_frames(0.1)
-        ):
+        waiting = game.stock_commands()
+        while len(self._seated) < terms.seats - bool(game.person):
             if not self.server.alive() or time.monotonic() > deadline:
                 raise ArenaError(f"The server did not start. {self.server.last_lines()}")
+            if self._answer_frames() and waiting:
+                self._command(waiting.pop(0))
         self.address = re.findall(r"Opening IP socket: (\S+)", self.server.log())[-1]
 
     def _prepare_client(self) -> None:
         game = self._game
-        lay_out_client(self.client, self._client_files, self._map)
-        actions = [SPECTATE] * game.spectate + [RECORD_DEMO] * game.demo
-        cvars = client_cvars({"activeAction": ";".join(actions), **game.client_settings})
-        commands = ["exec controls.cfg", f"connect {self.address}"]
-        self._client_command = self.client.command(self._client_files.program, cvars, commands)
+        client.lay_out_client(self.client, self._client_files, self._map)
+        actions = [] if game.person else [f"follow {self._seated[0].client}"]
+        actions += ["record demo"] * game.demo
+        cvars = client.client_cvars({"activeAction": ";".join(actions), **game.client_settings})
+        program = self._client_files.program
+        self._client_command = self.client.command(program, cvars, [f"connect {self.address}"])
         if game.start_client:
             self.client.run(self._client_command)
 
@@ -124,33 +115,35 @@ class Session:
         """A shell command that starts the client and joins."""
         return f"(cd {shlex.quote(str(self.client.folder))} && {shlex.join(self._client_command)})"
 
+    @property
+    def reached_limit(self) -> bool:
+        return self._scoreboard_frames > 0
+
     def play(self, seconds: float) -> bool:
-        """Runs the game for a while. Returns False once the client has closed, or with no time."""
+        """Runs the game for a while. Returns False once it is over, or with no time."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             if self._game.start_client and not self.client.alive():
-                if not self._states:
+                if self._warm_up_round is None:
                     raise PybridgeError(f"The client did not join. {self.client.last_lines()}")
                 return False
             if not self.server.alive():
                 raise ArenaError(f"The server stopped. {self.server.last_lines()}")
-            for frame in self.controller.answer_frames(0.1):
-                self._note(frame)
+            self._answer_frames()
+            if self._scoreboard_frames >= SCOREBOARD_FRAMES:
+                return False
         return seconds > 0
 
-    def _note(self, frame: Frame) -> None:
-        if frame.agents.names:
-            self.agent = Score(*frame.agents.states[0, SCORE].astype(int).tolist())
-        if frame.people.names:
-            self.person = Score(*frame.people.states[0, SCORE].astype(int).tolist())
-            self._states.append(frame.people.states[:1])
-            self._grids.append(frame.people.grids[0])
+    def result(self) -> Result:
+        return self._game.result(self._seated)
 
-    def recording(self) -> Recording | None:
-        if not (self._game.record and self._states):
+    def newly_recorded(self) -> Recording | None:
+        """What the person has seen and done since the last call."""
+        moments, self._unsaved = self._unsaved, self._unsaved[-1:]
+        if not (self._game.person and moments):
             return None
-        trace = Trace(np.array(self._states), np.array(self._grids))
-        return recording_of([trace], self._game.record, "a person") or None
+        states, grids = np.array([[m.state] for m in moments]), np.array([m.grid for m in moments])
+        return recording_of([Trace(states, grids)], self._game.person, "a person")
 
     def save_demo(self, path: Path) -> Path:
         self.client.stop()
@@ -158,3 +151,42 @@ class Session:
             write_atomically(path, demo.read_bytes())
             return path
         raise PybridgeError(f"The client recorded no demo. {self.client.last_lines()}")
+
+    def _answer_frames(self) -> bool:
+        frames = self.controller.answer_frames(0.1)
+        for frame in frames:
+            self._note(frame)
+        return bool(frames)
+
+    def _note(self, frame: Frame) -> None:
+        if self._warm_up_round is None and frame.people:
+            self._warm_up_round = frame.round
+            self._command(f"map_restart {COUNTDOWN_SECONDS}")
+        if not self._begun and self._warm_up_round not in (None, frame.round):
+            self._begun = True
+            self._command(";".join(f"set {k} {v}" for k, v in self._game.limits.items()))
+        seated = self._game.seated(frame)
+        if not self.reached_limit:
+            self._seated |= seated
+        if frame.intermission or self.reached_limit:
+            self._scoreboard_frames += 1
+        elif self._begun and self._recording and 0 in seated and seated[0].state is not None:
+            self._unsaved.append(seated[0])
+
+    def _command(self, line: str) -> None:
+        # Open for reading too, so that it never waits for a server that has died.
+        with (self.server.folder / MOD / CONSOLE).open("r+b", buffering=0) as pipe:
+            pipe.write(f"{line}\n".encode())
+
+
+def _free_port(wanted: int) -> int:
+    """The engine would quietly take another."""
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        try:
+            probe.bind(("127.0.0.1", wanted))
+        except OSError as error:
+            raise PybridgeError(
+                f"Cannot serve on port {wanted}: {error.strerror}. Choose another --port."
+            ) from None
+        port: int = probe.getsockname()[1]
+    return port
