@@ -93,6 +93,7 @@ static void run_frame(void) {
     live.last_frame_at = start;
     pb_exit_if_orphaned();
     read_answers();
+    pb_lobby_notice_stock_bots();
     if (controller_is_up() || live.silent_ticks >= LEAVE_TICKS) pb_lobby_arrange(&live.drive);
     pb_seats_steer();
     double spent = now_msec() - start;
@@ -108,13 +109,22 @@ static void run_frame(void) {
 }
 
 static void print_status(void) {
+    static const char *const TEAMS[] = {"playing", "red", "blue", "spectating"};
     const pb_roster_t *roster = pb_roster();
+    int sizes[Q3_TEAM_SPECTATOR + 1] = {0};
     for (int client = 0; client < pb_game.max_clients; client++) {
+        if (pb_seats[client].kind == PB_EMPTY) continue;
         const pb_score_t *score = &pb_scores[client];
+        const float *place = pb_player(client)->origin;
+        int team = pb_lobby_shown(client).team;
+        sizes[team]++;
         if (pb_seats[client].kind == PB_AGENT)
-            pb_print("%s dealt %d, took %d, %d frags, %d deaths", pb_seats[client].name,
-                     score->dealt, score->taken, score->frags, score->deaths);
+            pb_print("%s dealt %d, took %d, %d frags, %d deaths; %s at %.0f %.0f %.0f",
+                     pb_seats[client].name, score->dealt, score->taken, score->frags, score->deaths,
+                     TEAMS[team], place[0], place[1], place[2]);
     }
+    pb_print("everyone: %d playing, %d red, %d blue, %d spectating", sizes[Q3_TEAM_FREE],
+             sizes[Q3_TEAM_RED], sizes[Q3_TEAM_BLUE], sizes[Q3_TEAM_SPECTATOR]);
     for (const pb_listed_t *bot = roster->bots; bot < roster->bots + roster->count; bot++)
         if (!pb_lobby_find(bot->name)) pb_print("%s is listed, but not in the game", bot->name);
     pb_print("controller %s at %s", controller_is_up() ? "up" : "not answering",

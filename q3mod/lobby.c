@@ -26,6 +26,7 @@ pb_shown_t pb_lobby_shown(int client) {
     pb_info_value(info, "n", shown.name, sizeof shown.name);
     pb_info_value(info, "t", team, sizeof team);
     shown.team = atoi(team);
+    if (shown.team < 0 || shown.team > Q3_TEAM_SPECTATOR) shown.team = Q3_TEAM_FREE; /* a mod's */
     return shown;
 }
 
@@ -106,6 +107,13 @@ void pb_lobby_arrange(const pb_drive_t *drive) {
         const pb_seat_t *seat = pb_lobby_find(bot->name);
         changed = seat ? change_team(seat->client, bot->team) : seat_one(bot);
     }
+}
+
+/* The game connects these itself, without a call from the engine. */
+void pb_lobby_notice_stock_bots(void) {
+    for (int client = 0; client < pb_game.max_clients; client++)
+        if (pb_seats[client].kind == PB_EMPTY && pb_entity(client)->server_flags & Q3_SVF_BOT)
+            enrol(client, PB_STOCK);
 }
 
 intptr_t pb_lobby_connect(int client, int first_time, int is_bot) {

@@ -18,7 +18,8 @@ int pb_lobby_seed(int otherwise);
 /* The seat of the agent of this name, or NULL. */
 pb_seat_t *pb_lobby_find(const char *name);
 
-/* Call every frame. Makes at most one change, since each sends every client several messages. */
+/* Call both every frame. One change is made at most, since each sends all clients several messages. */
+void pb_lobby_notice_stock_bots(void);
 void pb_lobby_arrange(const pb_drive_t *drive);
 
 /* These take the engine's calls of the same names. */

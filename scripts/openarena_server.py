@@ -4,6 +4,7 @@ import re
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 from pybridge.arena.engine.process import OFFLINE
 from pybridge.live.mod import find_openarena_module, install_mod
 
+PATIENCE_SECONDS = 60
 STATUS = re.compile(r"(\d+) of (\d+) decisions on time, at most (\S+) ms .* at most (\d+) ms")
 
 
@@ -61,6 +63,16 @@ class Server:
 
     def type(self, line: str) -> None:
         print(line, file=self._process.stdin)
+
+    def status(self) -> str:
+        known = len(self.log())
+        self.type("pb_status\necho end of status")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while "end of status" not in (answer := self.log()[known:]):
+            if time.monotonic() > deadline:
+                raise SystemExit(f"{answer[-1500:]}\nThe server does not answer.")
+            time.sleep(0.05)
+        return answer
 
     def log(self, name: str = "server.log") -> str:
         return (self.home / name).read_text(errors="replace")

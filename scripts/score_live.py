@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from threading import Event
 
-from openarena_server import Server, punctuality
+from openarena_server import PATIENCE_SECONDS, Server, punctuality
 
 from pybridge.agent.file import CHAMPION, OURS, load_agent, save_agent
 from pybridge.analysis.interval import ratio_interval
@@ -22,7 +22,6 @@ AGENT, RIVAL = "Agent", "Sarge"
 RULES = {"g_gametype": 0, "fraglimit": 0, "timelimit": 0, "bot_nochat": 1, "sv_maxclients": 2}
 RULES["g_awardpushing"] = 0  # a death in lava is nobody's frag, as in Quake III
 KILL = re.compile(r"^Kill: \d+ \d+ \d+: (\S+) killed (\S+) by ", re.MULTILINE)
-PATIENCE_SECONDS = 60
 
 stopping = Event()
 
@@ -47,8 +46,7 @@ def play(server: Server, agent: Path, maps: list[str], seconds: float) -> list[t
             wait_until(server, lambda log, mark=mark: "ClientBegin: 1" in log[mark:])
             start = server.log().index("InitGame", mark)
             stopping.wait(seconds)
-            server.type("pb_status")
-            wait_until(server, lambda log, start=start: "between frames" in log[start:])
+            server.status()
             duels.append((game_map, server.log()[start:]))
     return duels
 

@@ -56,7 +56,7 @@ class _Server:
             policy = policies.get(agent.name)
             if policy is not None and agent.senses_with(policy.sensor):
                 groups.setdefault(id(policy), []).append(agent)
-        commands = {}
+        commands: dict[str, Floats] = {}
         for key, players in groups.items():
             if key not in self.crews or self.crews[key].slots != frame.slots:
                 self.crews[key] = _Crew(policies[players[0].name], frame.slots)

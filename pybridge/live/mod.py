@@ -21,6 +21,7 @@ from pybridge.errors import PybridgeError
 from pybridge.ownership import LEDGER, OwnedFiles
 
 OPENARENA_MODULE = Path("/usr/lib/openarena-server/baseoa") / MODULE_NAMES[0]
+BASE_GAMES = ("baseq3", "baseoa")
 CONFIG, STOCK = "pybridge.cfg", "stock.so"
 # Ends a server's copy of the user's own key, to tell it from a key that was made for that server.
 USERS_OWN = b"(the user's own)\n"
@@ -123,12 +124,15 @@ def _install(home: Path, engine: Engine, endpoint: str | None, *, keys: bool) ->
         stock = files[STOCK] = engine.find_game_module().read_bytes()
     # Clients are asked for every pack in a mod's folder, on every map. So the server reads the
     # room from loose files, and its pack goes with the base game's.
-    pack, base = f"{room.name}.pk3", home / ("baseoa" if b"baseoa" in stock else "baseq3")
-    mod, maps, packs = OwnedFiles(folder), OwnedFiles(folder / "maps"), OwnedFiles(base)
+    pack, own_base = f"{room.name}.pk3", "baseoa" if b"baseoa" in stock else "baseq3"
+    bases = [home / name for name in BASE_GAMES if name == own_base or (home / name).is_dir()]
+    mod = OwnedFiles(folder)
     written = {
         mod: files,
-        maps: {Path(name).name: content for name, content in room.by_path().items()},
-        packs: {pack: map_pack(room)},
+        OwnedFiles(folder / "maps"): {
+            Path(name).name: data for name, data in room.by_path().items()
+        },
+        **{OwnedFiles(base): {pack: map_pack(room)} for base in bases},
     }
     if not mod.exists() and b"pb_endpoint" in (_read(folder / MODULE_NAMES[0]) or b""):
         mod.adopt([*MODULE_NAMES, STOCK, pack])  # an earlier release kept no ledger

@@ -1,113 +1,89 @@
-"""A server that an admin starts, and `serve`."""
+"""Bots on a server that an admin starts."""
 
 import re
-import subprocess
-from contextlib import closing, contextmanager
+import zipfile
 from pathlib import Path
 
-import msgspec
+import numpy as np
 import pytest
-import zmq
+from servers import BOTH_GAMES, Still, driving, loopback, names, server, serving, teams
 
-from pybridge import PybridgeError, Sensor, save_agent
-from pybridge.agent.senses import OPPONENT
-from pybridge.arena import wire
-from pybridge.arena.address import Address
+from pybridge import load_agent, save_agent
+from pybridge.agent.senses import OPPONENT, Sensor
+from pybridge.agent.tactics import Tactician
 from pybridge.arena.engine.install import Engine
-from pybridge.arena.engine.process import OFFLINE
-from pybridge.arena.live.link import LiveLink
-from pybridge.results import SENSED, X
-from support import (
-    PYBRIDGE,
-    free_port,
-    random_agents,
-    run,
-    run_json,
-    started,
-    until,
-    write_settings,
-)
+from pybridge.arena.engine.maps import load_map
+from pybridge.arena.live.frame import BLUE, RED, SPECTATOR
+from pybridge.arena.room import Room
+from pybridge.live.roster import Bot, Roster
+from pybridge.schema import X, Y
+from support import random_agents, run, run_json, until, write_settings
+
+pytestmark = pytest.mark.engine
 
 
-class Console:
-    def __init__(self, process):
-        self.process = process
-
-    def log(self):
-        return Path("server.log").read_text(errors="replace")
-
-    def type(self, line):
-        print(line, file=self.process.stdin, flush=True)
-
-    def status(self):
-        known = len(self.log())
-        self.type("pb_status")
-        until(lambda: "on this map" in self.log()[known:])
-        return self.log()[known:]
-
-    def agents(self):
-        return sorted(re.findall(r"pybridge: (\S+) dealt", self.status()))
-
-    def decisions(self):
-        return int(re.findall(r"of (\d+) decisions", self.status())[-1])
-
-
-@pytest.fixture
-def endpoint():
-    return f"tcp://127.0.0.1:{free_port()}"
-
-
-@contextmanager
-def server(endpoint, *install, commands="+map pybridge_room"):
-    run("mod", "install", ".", "--endpoint", endpoint, *install)
-    Path("base").mkdir()
-    Path("base/default.cfg").write_text("//")
-    for pack in Engine().find_bot_packs():
-        Path("base", pack.name).symlink_to(pack)
-    settings = {"fs_basepath": ".", "fs_homepath": ".", "com_basegame": "base", "dedicated": 1}
-    line = " ".join(f'+set {name} "{value}"' for name, value in (settings | OFFLINE).items())
-    line += f" +set fs_game pybridge +exec pybridge.cfg {commands}"
-    with Path("server.log").open("w") as log:
-        streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log}
-        with started([Engine().find_server(), *line.split()], **streams) as process:
-            console = Console(process)
-            until(lambda: "module ready" in console.log())
-            yield console
+def test_serve_keeps_one_roster_through_map_changes_and_restarts_of_either_end():
+    endpoint = loopback()
+    with serving(endpoint, "room-champion", "--name", "Ann", "--name", "Bo") as first:
+        with server("+map pybridge_room +addbot Sarge 3", endpoint=endpoint) as console:
+            until(lambda: re.search(r"(Ann|Bo) dealt [1-9]", console.ask("pb_status")))
+            console.type("pb_add Cy\npb_remove bo")
+            until(lambda: console.agents() == ["Ann", "Cy"])
+            for change in ("map_restart 0", "map pybridge_room"):
+                assert "module ready" in console.ask(change)
+                until(lambda: console.decisions() > 4)
+                assert console.agents() == ["Ann", "Cy"]
+        assert re.match(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d Listening", first.stdout.readline())
+        assert "A server has connected" in first.stdout.readline()
+        assert "has gone" in first.stdout.readline()
+        with server(endpoint=endpoint) as console:
+            until(lambda: console.agents() == ["Ann", "Cy"])
+            first.kill()
+            until(lambda: "not answering" in console.ask("pb_status"))
+            with serving(endpoint, "--name", "Xa"):
+                until(lambda: console.agents() == ["Cy", "Xa"])
+                console.type('set pb_bots "Di Ed"')
+                until(lambda: console.agents() == ["Di", "Ed"])
+                console.type("kick Di")
+                until(lambda: console.agents() == ["Ed"])
+                assert '"Ed,' in console.ask("pb_bots")
 
 
-def serving(endpoint, *more, agent="champion"):
-    return started([*PYBRIDGE, "serve", agent, "--endpoint", endpoint, *more])
-
-
-@pytest.mark.engine
-@pytest.mark.parametrize("module", [[], pytest.param(["--openarena"], marks=pytest.mark.game)])
-def test_agents_last_through_map_changes_and_controller_kills(endpoint, module):
+@pytest.mark.game
+@BOTH_GAMES
+def test_the_console_answers_and_names_stay_text(openarena):
+    odd = ["Big Joe", "Sarge", "[PB]Joe", "^1Red", "a//b +quit"]
     with (
-        serving(endpoint, "--name", "Ann", "--name", "Bo") as first,
-        server(endpoint, *module, commands="+map pybridge_room +addbot Sarge 3") as console,
+        server("+map pybridge_room +addbot Sarge 3", openarena=openarena) as console,
+        driving(console, Roster(Still())) as game,
     ):
-        until(lambda: re.search(r"(Ann|Bo) dealt [1-9]", console.status()))
-        console.type("pb_add Cy\npb_remove bo\npb_add a\\b")
-        until(lambda: console.agents() == ["Ann", "Cy"])
-        for change in ("map_restart 0", "map pybridge_room"):
-            starts = console.log().count("module ready")
-            console.type(change)
-            until(lambda starts=starts: console.log().count("module ready") > starts)
-            until(lambda: console.decisions() > 10)
-            assert console.agents() == ["Ann", "Cy"]
-        first.kill()
-        until(lambda: "not answering" in console.status())
-        before = console.decisions()
-        with serving(endpoint, "--name", "Ann"):
-            until(lambda: console.decisions() > before + 10)
-        assert console.agents() == ["Ann", "Cy"]
+        for line, answer in {
+            **{f'pb_add "{name}"': f"added {name}" for name in odd},
+            "pb_add red": "red is in pb_bots already",
+            "pb_add Big Joe": "usage",
+            "pb_add Ann level 6": "usage",
+            "pb_add": "usage",
+            'pb_add "a;quit"': "a name has",
+            "pb_add a\\b": "a name has",
+            f"pb_add {'x' * 32}": "a name has",
+            "pb_remove Nobody": "Nobody is not in pb_bots",
+            "pb_remove Big Joe": "usage",
+            "pb_add Ann level 2 model major": "added Ann",
+        }.items():
+            assert answer in console.ask(line)
+        game.until(lambda frame: names(frame) == sorted([*odd, "Ann"]))
+        console.ask("map pybridge_room")
+        game.until(lambda frame: frame.round == 2 and len(frame.agents) == 6)
+        looks = console.looks()
+    assert looks.keys() == {*odd, "Ann"}
+    assert (looks["Ann"]["model"], looks["Ann"]["skill"]) == ("major", "2")
 
 
-@pytest.mark.engine
-def test_a_changed_agent_file_is_picked_up_and_a_broken_one_is_not(endpoint):
+def test_a_changed_agent_or_roster_is_picked_up_and_a_broken_one_is_not():
     save_agent(random_agents(1)[0], "agent.json")
-    with server(endpoint) as console, serving(endpoint, agent="agent.json") as controller:
-        until(lambda: console.decisions() > 5)
+    Path("bots.toml").write_text('agent = "agent.json"\n[[bot]]\nname = "Ann"')
+    with server() as console, serving(console.endpoint, "--roster", "bots.toml") as controller:
+        until(lambda: console.decisions() > 2)
         Path("agent.json").write_text("{")
         assert "Keeping the agent" in controller.stderr.readline()
         save_agent(random_agents(1, grid_size=9)[0], "agent.json")
@@ -116,88 +92,174 @@ def test_a_changed_agent_file_is_picked_up_and_a_broken_one_is_not(endpoint):
         assert "Loaded the changed" in line
         before = console.decisions()
         until(lambda: console.decisions() > before + 5)
+        Path("bots.toml").write_text('[[bot]]\nname = "Bo"')
+        until(lambda: console.agents() == ["Bo"])
 
 
-@pytest.mark.engine
-def test_the_game_goes_on_without_answers_and_marks_every_opponent(endpoint):
-    with server(endpoint), closing(LiveLink(Address(endpoint))) as link:
-        frame = until(lambda: link.receive(1))[0]
-        link.answer(frame, None, Sensor(width=2400), join=list("abcde"))
-        until(lambda: [f for f in link.receive(1) if f.tick > frame.tick + 15])
-        early = until(lambda: link.receive(1))[0]
-        late = until(lambda: [f for f in link.receive(1) if f.tick > early.tick + 5])[0]
-    assert (early.agents.states[:, X] == late.agents.states[:, X]).all()
-    assert (late.agents.grids == OPPONENT).sum((1, 2)).min() >= 2
-    assert late.agents.states[:, SENSED][:, 0].all()
+def test_the_game_goes_on_without_answers_and_marks_every_opponent():
+    watcher = Still()
+    watcher.sensor = Sensor(width=2400)
+    roster = Roster(watcher, [Bot(name) for name in "abcde"])
+    with server() as console, driving(console, roster) as game:
+        tick = game.until(lambda frame: len(frame.agents) == 5).tick
+        early = until(lambda: [f for f in game._link.receive(1) if f.tick > tick + 15])[0]
+        late = until(lambda: [f for f in game._link.receive(1) if f.tick > early.tick + 5])[0]
+    assert [each.state[X] for each in early.agents] == [each.state[X] for each in late.agents]
+    assert min((each.grid == OPPONENT).sum() for each in late.agents) >= 2
 
 
-@pytest.mark.engine
-def test_the_module_drops_bad_messages(endpoint):
-    drive = wire.Drive(1, 1, b"", Sensor(), None, ["Ann"], [])
-    bad = [
-        b"\xc1",
-        bytes(100_000),
-        wire.encode(msgspec.structs.replace(drive, join=["a;quit"])),
-        wire.encode(msgspec.structs.replace(drive, commands=b"123")),
-    ]
-    with zmq.Context() as context, context.socket(zmq.ROUTER) as controller:
-        controller.linger, controller.rcvtimeo = 0, 30_000
-        controller.bind(endpoint)
-        with server(endpoint) as console:
-            for message in (*bad, wire.encode(drive)):
-                controller.send_multipart([controller.recv_multipart()[0], message])
-            until(lambda: console.agents() == ["Ann"])
-            assert console.log().count("pybridge: dropped") == len(bad)
+class Spinner(Still):
+    """Asks for a half turn in every decision, and notes who began anew."""
+
+    def __init__(self):
+        self.begun, self.yaws = [], []
+
+    def decide(self, seen):
+        self.begun += np.flatnonzero(seen.anew).tolist()
+        self.yaws.append(seen.own["yaw"].copy())
+        return {"turn": 179}
 
 
-def test_the_controller_drops_bad_messages(endpoint, caplog):
-    nobody = wire.Group(0, [], b"", b"")
-    frame = wire.Frame(1, 7, 1, nobody, nobody)
-    bad = [
-        b"\xc1",
-        bytes(2 << 20),
-        wire.encode(msgspec.structs.replace(frame, protocol=9)),
-        wire.encode(msgspec.structs.replace(frame, agents=wire.Group(3, ["a"], b"", b""))),
-    ]
+def test_each_bot_has_its_own_level_and_only_a_newcomer_begins_anew():
+    spinner = Spinner()
+    roster = Roster(spinner, [Bot("Slow", level=1), Bot("Quick")])
+    with server() as console, driving(console, roster) as game:
+        game.until(lambda frame: len(frame.agents) == 2)
+        game.play(30)
+        turns = np.abs((np.diff(spinner.yaws[5:], axis=0) + 180) % 360 - 180)
+        slow, quick = (np.median(turns[turns[:, row] > 0, row]) for row in (0, 1))
+        assert slow < 40 < quick
+        spinner.begun.clear()
+        console.type("pb_add Late")
+        game.until(lambda frame: len(frame.agents) == 3)
+        game.play(3)
+        assert spinner.begun == [2]
+
+
+def test_48_bots_join_at_once_and_all_stay():
+    roster = Roster(Still(), [Bot(f"Number {n}") for n in range(48)])
     with (
-        closing(LiveLink(Address(endpoint))) as link,
-        zmq.Context() as context,
-        context.socket(zmq.DEALER) as peer,
+        server("+set sv_maxclients 48 +map pybridge_room") as console,
+        driving(console, roster) as game,
     ):
-        peer.connect(endpoint)
-        for message in (*bad, wire.encode(frame)):
-            peer.send(message)
-        assert [each.server for each in link.receive(30)] == [7]
-    assert caplog.text.count("Dropped") == len(bad)
+        game.until(lambda frame: len(frame.agents) == 48)
+        for round_, change in enumerate(("map_restart 0", "map pybridge_room"), start=2):
+            console.type(change)
+            assert len(game.until(lambda frame, n=round_: frame.round == n).agents) == 48
+        assert "ClientDisconnect" not in console.log()
 
 
-def test_beyond_loopback_keys_are_needed():
-    with pytest.raises(PybridgeError, match="needs keys"):
-        Address("tcp://*:27970").keys()
-    assert Address("tcp://localhost:27970").keys() is None
+def _moves(game, count):
+    """Plays until each of so many bots has left the place where it stood."""
+    start, moved = {}, set()
+
+    def all_moved(frame):
+        for agent in frame.agents:
+            place = agent.state[[X, Y]]
+            if np.abs(place - start.setdefault(agent.name, place)).max() > 100:
+                moved.add(agent.name)
+        return len(moved) >= count
+
+    game.until(all_moved)
 
 
-@pytest.mark.engine
-def test_keys_admit_only_their_own_server(endpoint):
-    run("mod", "install", "other", "--keys")
-    with server(endpoint, "--keys") as console:
-        assert Path("pybridge/bridge.key").stat().st_mode & 0o077 == 0
-        for keys in (None, Path("other/pybridge/controller.key")):
-            with closing(LiveLink(Address(endpoint, keys))) as link:
-                assert not link.receive(1)
-        with serving(endpoint, "--keys", "pybridge/controller.key"):
-            until(lambda: console.agents() == ["Agent"])
+@pytest.mark.game
+@BOTH_GAMES
+def test_fill_keeps_the_count_and_even_teams_in_every_game_type(openarena, caplog):
+    roster = Roster(Tactician.by_hand(), [Bot("Ann", team="blue", model="major")], fill=6)
+    with (
+        server("+set sv_maxclients 8 +map oa_dm4", openarena=openarena) as console,
+        driving(console, roster) as game,
+    ):
+
+        def change(game_type, game_map, wanted):
+            console.type(f"g_gametype {game_type}\nmap {game_map}")
+            return game.until(lambda f: f.game_type == game_type and teams(f) == wanted)
+
+        game.until(lambda frame: len(frame.agents) == 6)
+        assert len({look["model"] for look in console.looks().values()}) >= 5
+        console.type("g_gametype 3")
+        assert {frame.game_type for frame in game.play(5)} == {0}
+
+        even = [RED] * 3 + [BLUE] * 3
+        change(3, "oa_dm4", even)
+        game.until(lambda f: teams(f) == even and {a.name: a.team for a in f.agents}["Ann"] == BLUE)
+        assert console.looks()["Ann"]["model"] == "major"
+        console.type("addbot Grunt 1 red\naddbot Major 1 red")
+        game.until(lambda frame: len(frame.agents) == 4 and teams(frame) == even)
+        console.type("kick Grunt\nkick Major")
+        game.until(lambda frame: len(frame.agents) == 6 and teams(frame) == even)
+        change(4, "oa_bases3", even)
+        _moves(game, 6)
+        change(1, "oa_dm4", [0, 0, *[SPECTATOR] * 4])
+        assert "do not know the goal" not in caplog.text
+        if openarena:
+            change(10, "oa_dm4", [0] * 6)
+            console.type("map oa_dm1")
+            game.until(lambda frame: frame.map == "oa_dm1")
+            _moves(game, 6)
+            assert caplog.text.count("goal of game type 10") == 1
+            assert console.log().count("goal of game type 10") == 1
+        change(0, "oa_dm4", [0] * 6)
 
 
-@pytest.mark.engine
-def test_train_and_evaluate_on_a_running_server(endpoint):
-    tiny = {"evolution": {"parents": 1, "offspring": 1}, "generations": 1, "duel": {"seconds": 1}}
-    settings = write_settings(**tiny, final={"play_off_matches": 1, "score_matches": 1})
-    with server(
-        endpoint, commands="+set pb_weapon 3 +map pybridge_room +addbot Sarge 1"
-    ) as console:
-        run("train", settings, "--out", "run", "--server", endpoint)
-        longer = ["--config", write_settings(duel={"seconds": 12})]
-        result = run_json("evaluate", "champion", "--server", endpoint, "--matches", 1, *longer)
+def test_fill_leaves_a_slot_free_and_bot_minplayers_kicks_none_of_ours():
+    roster = Roster(Still(), fill=12)
+    with (
+        server("+set sv_maxclients 5 +set bot_minplayers 2 +map pybridge_room") as console,
+        driving(console, roster) as game,
+    ):
+        game.until(lambda frame: len(frame.agents) == 4 and frame.tick > 115)  # it looks every 10 s
+        assert [len(frame.players) for frame in game.play(5)] == [4] * 5
+        assert not [bot for bot in roster.spares if f"{bot.name}^7 was kicked" in console.log()]
+
+
+@pytest.mark.game
+def test_without_navigation_bots_fight_and_the_logs_say_why_they_do_not_roam(caplog):
+    Path("baseoa").mkdir()
+    with zipfile.ZipFile("baseoa/bare.pk3", "w") as pack:
+        pack.writestr("maps/bare.bsp", load_map(Engine(), "room", Room(size=512, columns=())).bsp)
+    roster = Roster(load_agent("champion"), [Bot(name) for name in "abcd"])
+    with server("+map bare") as console, driving(console, roster) as game:
+        game.until(lambda frame: any(agent.score.dealt for agent in frame.agents))
+        game.play(2)
+        assert console.log().count("bare has no .aas") == caplog.text.count("has no .aas") == 1
+
+
+@pytest.mark.game
+def test_clients_are_asked_for_the_room_only_on_the_room():
+    with server("+map oa_dm4", openarena=True) as console:
+        assert "pybridge" not in console.ask("sv_referencedPakNames")
+        console.ask("map pybridge_room")
+        assert "baseoa/pybridge_room" in console.ask("sv_referencedPakNames")
+
+
+def test_train_and_evaluate_on_a_running_server():
+    brief = {"generations": 1, "final": {"play_off_matches": 1, "score_matches": 1}}
+    rules = write_settings(**brief, evolution={"parents": 1, "offspring": 1}, duel={"seconds": 1})
+    with server("+set pb_weapon 3 +map pybridge_room +addbot Sarge 1") as console:
+        there = "--server", console.endpoint
+        run("train", rules, "--out", "run", *there)
+        result = run_json("evaluate", "room-champion", *there, "--matches", 1, "--seconds", 10)
+        own, other = result["matches"][0]["seats"]
         assert result["matches"][0]["dealt"] > 0
+        assert own["frags"] == other["deaths"] - other["suicides"]
         until(lambda: console.agents() == [])
+
+
+@pytest.mark.game
+def test_whole_game_agents_are_trained_and_scored_without_another_controllers_idle_bots():
+    Path("short.toml").write_text(
+        'method = "tactics"\n'
+        "generations = 1\n[duel]\nseconds = 1\n[tactics]\ncandidates = 4\ntrials = 1\n"
+        "[final]\nplay_off_matches = 1\nscore_matches = 1\n"
+    )
+    with server("+map oa_dm4", openarena=True) as console:
+        with driving(console, Roster(Still(), [Bot("Idle")])) as game:
+            game.until(lambda frame: frame.agents)
+        there = "--server", console.endpoint
+        result = run_json("evaluate", "champion", *there, "--matches", 1, "--seconds", 2)
+        assert [seat["agent"] for seat in result["matches"][0]["seats"]] == [True, False]
+        assert console.log().index("Idle^7 left") < console.log().index("trainee")
+        run("train", "short.toml", "--out", "run", *there)
+        assert load_agent("run").agent_class == "whole_game"

@@ -127,7 +127,7 @@ def decode_frame(peer: bytes, data: bytes) -> Frame:
     message = wire.decode(data)
     wire.check_protocol(message["protocol"])
     sent = msgspec.convert(message, _Frame)
-    fields = msgspec.structs.asdict(sent) | {
+    fields: wire.Message = msgspec.structs.asdict(sent) | {
         "map": _text(sent.map),
         "base_game": _text(sent.base_game),
         "navigation": bool(sent.navigation),

@@ -23,7 +23,8 @@ MAX_FRAME_BYTES = 2 * MEGABYTE
 HARD_LIMIT_BYTES = 4 * MEGABYTE  # past this, ZeroMQ hangs up unread
 MAX_BACKLOG = 100
 REPEAT_SECONDS = 60
-REFUSALS = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
+REFUSED = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
+HUNG_UP = zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL  # as a peer without keys does, when asked for them
 
 log = logging.getLogger("pybridge")
 
@@ -62,7 +63,7 @@ class LiveLink:
         self._socket.linger = 0
         self._socket.maxmsgsize = HARD_LIMIT_BYTES
         self._socket.rcvhwm = MAX_BACKLOG
-        self._refusals = self._socket.get_monitor_socket(REFUSALS)
+        self._refusals = self._socket.get_monitor_socket(REFUSED | (HUNG_UP if keys else 0))
         self._last_warning, self._warned_at = "", -math.inf
         try:
             self._listen(address, keys)
@@ -107,8 +108,8 @@ class LiveLink:
                 break
             self._refusals.recv_multipart()
             self._warn(
-                "Refused a server whose keys do not fit. Repeat `pybridge mod install` as this "
-                "user and restart the server, or give its controller.key with --keys."
+                "Refused a connection whose keys do not fit. If that is your server, repeat "
+                "`pybridge mod install` and restart it, or give its controller.key with --keys."
             )
         return list(newest.values())
 
