@@ -138,7 +138,7 @@ typedef struct {
     int32_t pad1[28], model, dropped, pad2[6], weapon, pad3[55];
     int32_t linked, pad4, server_flags, pad5, is_brush;
     q3_vec3 mins, maxs;
-    int32_t pad6;
+    int32_t contents;
     q3_vec3 world_mins, world_maxs, origin;
     int32_t pad7[3], owner;
 } q3_entity_t;
@@ -244,6 +244,7 @@ Q3_AT(q3_entity_t, linked, 416);
 Q3_AT(q3_entity_t, server_flags, 424);
 Q3_AT(q3_entity_t, mins, 436);
 Q3_AT(q3_entity_t, maxs, 448);
+Q3_AT(q3_entity_t, contents, 460);
 Q3_AT(q3_entity_t, world_mins, 464);
 Q3_AT(q3_entity_t, origin, 488);
 Q3_AT(q3_entity_t, owner, 512);

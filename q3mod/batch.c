@@ -14,6 +14,7 @@
 #include "link.h"
 #include "match.h"
 #include "shortcuts.h"
+#include "solids.h"
 
 enum {
     /* The bots' picture of the world is refreshed when the clock is a multiple of 100 ms. Joining
@@ -163,6 +164,7 @@ static void run_frame(void) {
     }
     pb_game.stock(Q3_GAME_RUN_FRAME, pb_game.time, 0, 0);
     if (pb_game.time == JOIN_TIME) pb_match_seat_players(&hub.match);
+    if (pb_game.time == JOIN_TIME && pb_shortcuts.enabled && !pb_room.half_width) pb_solids_open();
     if (pb_shortcuts.enabled && pb_game.time >= FORK_TIME - PB_FRAME_MSEC)
         pb_shortcuts_thin_snapshots();
     if (pb_game.time == FORK_TIME) {

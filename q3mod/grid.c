@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "fan.h"
+
 enum { MAX_CELLS = PB_MAX_GRID_SIZE * PB_MAX_GRID_SIZE };
 
 /* The engine stops a ray 1/8 unit short of a surface; twice that leaves no doubt. */
@@ -10,23 +12,29 @@ static const float DOUBTFUL_CLEARANCE = 0.25f;
 static const float STEEPEST_CLIMB = 0.75f;
 static const float WALKABLE_NORMAL = 0.7f;
 
+static const uint8_t UNJUDGED[PB_TIERS] = {PB_DOUBTFUL, PB_DOUBTFUL, PB_DOUBTFUL};
+
 pb_room_t pb_room;
 
+static bool is_clear(const q3_vec3 eye, const q3_vec3 end, pb_verdict_t verdict) {
+    return verdict == PB_DOUBTFUL ? pb_trace(eye, end).fraction == 1 : verdict == PB_CLEAR;
+}
+
 /* A level ray runs into stairs and slopes. They are open if ground is in sight above the cell. */
-static bool ground_rises_to(const q3_vec3 eye, const q3_vec3 cell) {
+static bool ground_rises_to(const q3_vec3 eye, const q3_vec3 cell, const uint8_t *verdicts) {
     float run = hypotf(cell[0] - eye[0], cell[1] - eye[1]);
     for (int step = 1; step <= 2; step++) {
         q3_vec3 above = {cell[0], cell[1], cell[2] + run * STEEPEST_CLIMB * (float)step / 2};
-        if (pb_trace(eye, above).fraction < 1) continue;
+        if (!is_clear(eye, above, verdicts[step])) continue;
         q3_trace_t drop = pb_trace(above, (q3_vec3){cell[0], cell[1], cell[2] - 1});
         return drop.fraction < 1 && drop.normal[2] >= WALKABLE_NORMAL;
     }
     return false;
 }
 
-static bool engine_reaches(const q3_vec3 eye, float dx, float dy) {
+static bool engine_reaches(const q3_vec3 eye, float dx, float dy, const uint8_t *verdicts) {
     q3_vec3 cell = {eye[0] + dx, eye[1] + dy, eye[2]};
-    return pb_trace(eye, cell).fraction == 1 || ground_rises_to(eye, cell);
+    return is_clear(eye, cell, verdicts[0]) || ground_rises_to(eye, cell, verdicts);
 }
 
 /* By how much the room's solids could grow before they stopped each ray; negative if they do.
@@ -64,7 +72,10 @@ void pb_grid_trace(const pb_view_t *view, const pb_sensor_t *sensor, uint8_t *re
         }
 
     if (!pb_room.half_width) {
-        for (int i = 0; i < count; i++) cells[i] = engine_reaches(view->eye, dx[i], dy[i]);
+        uint8_t verdicts[MAX_CELLS][PB_TIERS];
+        pb_fan_judge(view, sensor, STEEPEST_CLIMB / 2, verdicts);
+        for (int i = 0; i < count; i++)
+            cells[i] = engine_reaches(view->eye, dx[i], dy[i], verdicts[i]);
         return;
     }
     room_clearances(view->eye, count, dx, dy, clearance);
@@ -75,7 +86,7 @@ void pb_grid_trace(const pb_view_t *view, const pb_sensor_t *sensor, uint8_t *re
     }
     for (int i = 0; doubtful && i < count; i++)
         if (fabsf(clearance[i]) < DOUBTFUL_CLEARANCE)
-            cells[i] = engine_reaches(view->eye, dx[i], dy[i]);
+            cells[i] = engine_reaches(view->eye, dx[i], dy[i], UNJUDGED);
 }
 
 void pb_grid_mark(const pb_view_t *view, const pb_sensor_t *sensor, const q3_vec3 position,

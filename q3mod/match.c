@@ -9,6 +9,7 @@
 #include "observe.h"
 #include "seats.h"
 #include "shortcuts.h"
+#include "solids.h"
 
 static void add_stock_bot(const pb_entrant_t *bot, int seat, bool in_a_crowd) {
     static const char *const TEAMS[] = {"free", "red", "blue"};
@@ -35,6 +36,7 @@ void pb_match_seat_players(const pb_match_t *match) {
 
 void pb_match_prepare(const pb_match_t *match) {
     for (int seat = 0; seat < match->setup->seats; seat++) {
+        if (match->start->sensors[seat].size) pb_solids_read();
         if (!match->start->sensors[seat].limited) continue;
         pb_world_survey();
         pb_items_learn_routes();
