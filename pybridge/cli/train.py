@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -15,6 +16,7 @@ from pybridge.cli import options, output
 
 if TYPE_CHECKING:
     from pybridge.analysis.runs import Generation, Summary
+    from pybridge.arena.terms import Terms
     from pybridge.training.config import Config
     from pybridge.training.pool import Pool
 
@@ -85,10 +87,15 @@ def train(
     )
 
 
+def _against(bots: Sequence[str], config: Config, terms: Terms, pool: Pool) -> str:
+    stock = f"{', '.join(bots)} at skill {config.opponent.skill}"
+    rivals = "its players" if config.arena == "live" else stock
+    return f"against {rivals} ({output.terms_of(terms, pool)})"
+
+
 def _heading(config: Config, pool: Pool) -> str:
     return (
-        f"Training against {', '.join(config.opponent.bots)} at skill {config.opponent.skill} "
-        f"({output.terms_of(config.duel, pool)}).\n"
+        f"Training {_against(config.opponent.bots, config, config.duel, pool)}.\n"
         "Per minute, over a generation's candidates: their frags : all opponents', and deaths."
     )
 
@@ -108,8 +115,7 @@ def _print_score(summary: Summary, config: Config, pool: Pool) -> None:
     from pybridge.analysis.scores import Evaluation
 
     terms, seeds = summary.terms or config.duel, f"on {len(summary.nets)} unseen seeds"
-    rival = "its players" if config.arena == "live" else output.name_of(config.opponent.stock(), "")
-    against = f"against {rival} ({output.terms_of(terms, pool)})"
+    against = _against(config.opponent.bots[:1], config, terms, pool)
     if terms.whole_game:
         click.echo(f"\nChampion {seeds} {against}:")
         output.print_scores({"champion": Evaluation(summary.matches, terms.seconds or 0)}, terms)
@@ -129,6 +135,8 @@ def _whole_game_json(summary: Summary, config: Config) -> dict[str, object]:
     if not (summary.terms and summary.terms.whole_game):
         return {}
     score = Evaluation(summary.matches, summary.terms.seconds or 0)
+    if config.arena == "live":  # its maps, rules and players are its own
+        return figures(score)
     maps = {name: figures(each) for name, each in score.by_map().items()}
     stock = config.opponent.stock()
     opponent = {"bot": stock.bot, "skill": stock.skill}

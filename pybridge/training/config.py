@@ -207,13 +207,16 @@ def build_config(settings: Raw, *, source: str = "Settings") -> Config:
     settings = tidied(settings, source=source)
     method = settings.get("method") or _implied_method(settings)
     base = _method_defaults(method)
-    mode = _table(merged(base, settings), "duel").get("mode")
+    mode, live = _table(merged(base, settings), "duel").get("mode"), settings.get("arena") == "live"
     if mode in get_args(Mode) and mode not in ONE_WEAPON_MODES:
         base = merged(defaults.WHOLE_GAME, base)
-        if not _maps(settings):
-            settings = merged(settings, {"duel": {"map": maps_for(mode).training}})
-    if settings.get("arena") == "live":
-        base = merged(base, defaults.LIVE)
+        if not _maps(settings):  # a running server is on a map of its own, whatever is named here
+            maps = ROOM_MAP if live else maps_for(mode).training
+            settings = merged(settings, {"duel": {"map": maps}})
+    if live:
+        base = merged(
+            merged(base, defaults.LIVE), defaults.LIVE_TACTICS if method == "tactics" else {}
+        )
     config = convert({**merged(base, settings), "method": method}, Config, source=source)
     for conflict in _conflicts(config, settings):
         raise PybridgeError(f"{source}: {conflict}")
@@ -232,10 +235,9 @@ def _conflicts(config: Config, given: Raw) -> Iterator[str]:
             f"method tactics learns the whole game, and cannot train in mode {terms.mode}. "
             "Choose --mode duel, ffa, team or ctf, or --method credit."
         )
-    if terms.whole_game and config.arena != "engine":
-        option = "--server" if config.arena == "live" else "--arena mock"
+    if terms.whole_game and config.arena == "mock":
         yield (
-            f"the whole game cannot be trained with {option}. Leave that out, "
+            "the whole game cannot be trained with --arena mock. Leave that out, "
             "or choose --method credit with --mode deathmatch."
         )
     if terms.level != Terms().level and method not in ("tactics", "custom"):

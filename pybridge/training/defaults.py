@@ -29,3 +29,9 @@ METHODS: Mapping[Method, Raw] = {
 
 # A running server plays in real time, where the usual closing matches would take hours.
 LIVE: Raw = {"final": {"play_off_matches": 10, "score_matches": 5}}
+LIVE_TACTICS: Raw = {
+    "generations": 10,
+    "duel": {"seconds": 60},
+    "final": {"seconds": 60},
+    "tactics": {"candidates": 4, "trials": 1},
+}

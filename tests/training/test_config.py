@@ -7,6 +7,7 @@ from pybridge import PybridgeError
 from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.terms import Terms, maps_for
 from pybridge.training.config import build_config, match_terms, read_settings
+from pybridge.training.methods import matches_a_generation
 
 CLEAN = """method = "paper"
 generations = 60
@@ -87,6 +88,12 @@ def test_a_run_in_real_time_closes_with_few_matches_unless_told_otherwise():
     assert build_config({"arena": "live", "final": {"score_matches": 50}}).final.score_matches == 50
 
 
+def test_the_whole_game_in_real_time_takes_under_an_hour_and_names_no_test_map():
+    config = build_config({"arena": "live", "method": "tactics"})
+    assert matches_a_generation(config) * config.generations * config.duel.minutes < 60
+    assert config.final_terms == config.duel
+
+
 @pytest.mark.parametrize(
     ("settings", "method"),
     [
@@ -113,7 +120,6 @@ def test_the_method_that_settings_imply(settings, method):
     ("settings", "fix"),
     [
         ({"method": "tactics", "duel": {"mode": "sparring"}}, "or --method credit"),
-        ({"method": "tactics", "arena": "live"}, "--server. Leave that out"),
         ({"arena": "mock", "duel": {"mode": "duel"}}, "--arena mock. Leave that out"),
     ],
 )
