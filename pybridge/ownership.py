@@ -64,7 +64,10 @@ class OwnedFiles:
         write_atomically(self._ledger, msgspec.json.encode(self._read() | found))
 
     def write(self, name: str, content: bytes | str, *, durable: bool = True) -> None:
-        content, path = content.encode() if isinstance(content, str) else content, self.folder / name
+        content, path = (
+            content.encode() if isinstance(content, str) else content,
+            self.folder / name,
+        )
         old = path.read_bytes() if path.is_file() else None
         if old != content:
             self.check([name])

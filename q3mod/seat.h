@@ -4,6 +4,7 @@
 #include "aim.h"
 #include "notice.h"
 #include "recall.h"
+#include "surroundings.h"
 #include "travel.h"
 
 typedef enum { PB_EMPTY, PB_STOCK, PB_AGENT, PB_PERSON } pb_kind_t;
@@ -35,6 +36,7 @@ typedef struct {
     pb_command_t command; /* carried out in every frame until the next decision */
     int32_t angles[3];
     pb_aim_t aim;
+    pb_surroundings_t surroundings;
     pb_travel_t travel;
 
     pb_conduct_t conduct;

@@ -8,7 +8,7 @@
 enum { LIBRARY_FULL_SPEED = 400, LOOK_AHEAD = 300, FEET = 24 };
 /* A sidestep is safe if, this far on, there is harmless ground at most so far below the feet. */
 enum { STEP_AHEAD = 44, SAFE_DROP = 72, STEP_HEIGHT = 18 };
-static const float SKID_SECONDS = 0.12f, LEAST_FREE_SHARE = 0.25f;
+static const float SKID_SECONDS = 0.12f, LEAST_FREE_SHARE = 0.25f, ASIDE_BELOW = 0.1f;
 
 void pb_travel_set_goal(pb_travel_t *travel, const q3_vec3 target) {
     travel->checked = travel->balked = false;
@@ -99,7 +99,10 @@ pb_stride_t pb_travel_stride(pb_travel_t *travel, int client, float weight, pb_s
     pb_stride_t route = follow_route(travel, client), both = {.up = keys.up};
     const q3_move_t *move = &travel->move;
     bool on_a_link = (move->link & Q3_LINK_KIND) > Q3_LINK_WALK || route.up;
-    if (on_a_link || !(keys.direction[0] || keys.direction[1] || keys.up)) return route;
+    /* A jump, a drop or a lift takes all of the keys, unless the route is only an aside. */
+    bool aside = weight < ASIDE_BELOW && pb_player(client)->ground != Q3_NO_ENTITY &&
+                 !(move->flags & Q3_MOVE_ON_LIFT);
+    if ((on_a_link && !aside) || !(keys.direction[0] || keys.direction[1] || keys.up)) return route;
 
     for (int i = 0; i < 2; i++) both.direction[i] = route.direction[i] * weight + keys.direction[i];
     float length = fmaxf(hypotf(both.direction[0], both.direction[1]), 1e-3f);

@@ -22,8 +22,8 @@ typedef struct {
 /* Once per decision. */
 void pb_travel_set_goal(pb_travel_t *travel, const q3_vec3 target);
 
-/* Once per frame. `keys` count beside a route of this weight, but only on a plain walk, and only
- * while they lead neither into a wall nor off safe ground. */
+/* Once per frame. `keys` count beside a route of this weight, but only while they lead neither
+ * into a wall nor off safe ground. */
 pb_stride_t pb_travel_stride(pb_travel_t *travel, int client, float weight, pb_stride_t keys);
 
 void pb_travel_sense(pb_travel_t *travel, int client, pb_route_t *route);

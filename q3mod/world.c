@@ -75,6 +75,7 @@ void pb_world_observe(pb_seat_t *seat, float *row, uint8_t *cells) {
     const pb_moment_t *moment = pb_notice(&seat->notice, seat->client, &view, limits, &seat->dice);
     sense_own(seat, &view, own);
     own->news = moment->news;
+    pb_surroundings_sense(&seat->surroundings, seat->client, moment->players, own);
     memcpy(players, moment->players, (size_t)pb_game.max_clients * sizeof *players);
     memcpy(missiles, moment->missiles, sizeof moment->missiles);
     pb_recall(&seat->recall, seat->client, seat->travel.area, &view, limits, items);

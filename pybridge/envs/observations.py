@@ -39,7 +39,7 @@ _RANGES = {
         "opponent_left opponent_away own_forward own_left": (-MAX_SENSE, MAX_SENSE, 1000),
         "yaw hurt_yaw bearing": (-180, 180, 180),
         "pitch elevation": (-90, 90, 90),
-        "clear": (0, 256, 256),
+        "clear room": (0, 256, 256),
         "health armour hurt": (0, MAX_SENSE, 200),
         "weapon hits": (0, 255, 10),
         "reload unseen": (0, MEMORY_MSEC, MEMORY_MSEC),

@@ -14,9 +14,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from pybridge.agent.tactics import Tactician
-from pybridge.agent.tactics.footwork import SITUATION, STEP
-from pybridge.agent.tactics.weights import FACTORS, LARGEST, LEAST_FACTOR, WEIGHTS
-from pybridge.arena.terms import Terms
+from pybridge.agent.tactics.footwork import SITUATION
+from pybridge.agent.tactics.weights import FACTORS, LARGEST, LEAST_FACTOR, STEP, WEIGHTS
+from pybridge.choices import Mode
 from pybridge.learn.strategy import Entry, State, Strategy
 from pybridge.results import Result
 from pybridge.settings import Settings
@@ -50,8 +50,8 @@ def _agent(numbers: Numbers, situations: Numbers) -> Tactician:
 
 
 class TacticsStrategy(Strategy):
-    def __init__(self, settings: TacticsSettings, terms: Terms, start: Tactician) -> None:
-        self._settings, self._terms, self._start = settings, terms, start
+    def __init__(self, settings: TacticsSettings, mode: Mode, start: Tactician) -> None:
+        self._settings, self._mode, self._start = settings, mode, start
 
     def start(self, rng: Generator) -> State:
         mean, situations = _numbers(self._start), self._start.rules[:, : len(SITUATION)]

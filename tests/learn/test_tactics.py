@@ -3,7 +3,6 @@
 import numpy as np
 
 from pybridge.agent.tactics import Tactician
-from pybridge.arena.terms import Terms
 from pybridge.learn.tactics import TacticsSettings, TacticsStrategy
 from pybridge.results import Result
 
@@ -11,7 +10,7 @@ START = Tactician.by_hand()
 
 
 def learn(play, generations=12, **settings):
-    strategy = TacticsStrategy(TacticsSettings(**settings), Terms(mode="duel"), START)
+    strategy = TacticsStrategy(TacticsSettings(**settings), "duel", START)
     state = strategy.start(np.random.default_rng(0))
     for generation in range(generations):
         rng = np.random.default_rng(generation)

@@ -1,4 +1,4 @@
-"""How each seat moves in a fight: the nearest rule's step, and a step out of a missile's way."""
+"""How each seat moves in a fight: the nearest rule says what to look for in a direction."""
 
 from itertools import product
 from typing import NamedTuple
@@ -8,21 +8,30 @@ import numpy as np
 from pybridge.agent.policy import NO_RULE, Records
 from pybridge.agent.senses import Floats, Indices
 from pybridge.agent.tactics.body import DELAY, Body, Mask, Places, cross, dot, heading, places
-from pybridge.agent.tactics.gunnery import SLOWNESS
 from pybridge.agent.tactics.target import Target
-from pybridge.agent.tactics.weights import STEP, Weights
+from pybridge.agent.tactics.weights import STEP, WEAPONS, Weights
 from pybridge.schema import NEVER
 
 # A rule's situation, with the difference in each sense that counts as a distance of 1.
-SITUATION = {"distance": 300.0, "edge": 1.0, "missiles": 1.0}
-FIRST_RULES = np.float32(
-    [
-        (*situation, *(weight.start for weight in STEP.values()))
-        for situation in product((150, 400, 750), (-0.5, 0.5), (0, 1))
-    ]
-)
+SITUATION = {"distance": 300.0, "edge": 1.0, "long_gun": 1.0}
+LONG_GUNS = np.isin(WEAPONS, ("machinegun", "lightning", "railgun"))
 
-STUCK_RADIUS, STUCK_SECONDS, LIFT_SECONDS, ESCAPE_SECONDS = 48, 0.9, 2.3, 0.25
+# The sixteen directions that it chooses from, and the two measured ones on either side of each.
+WAYS = heading(np.arange(16, dtype=np.float32) * 22.5)
+BEFORE, AFTER = np.arange(16) // 2, (np.arange(16) + 1) // 2 % 8
+ASIDE = 0.01  # a weight of the route that leaves only its guard against walls and drops
+ALONG_ROUTE = np.cos(np.radians(25))
+
+
+def first_rules() -> Floats:
+    """It backs away from a weapon that is deadly up close, and hides when it would lose."""
+    rules = []
+    for distance, edge, long_gun in product((150, 400, 750), (-0.5, 0.5), (0, 1)):
+        step = {name: weight.start for name, weight in STEP.items()}
+        step["approach"] += (distance - 600) / (1500 if long_gun else 600)
+        step["hide"] -= 1.5 * edge
+        rules.append([distance, edge, long_gun, *step.values()])
+    return np.array(rules, np.float32).round(2)
 
 
 class Step(NamedTuple):
@@ -30,50 +39,52 @@ class Step(NamedTuple):
     travel: Floats
     jump: Mask
     rule: Indices
-    stuck: Mask
 
 
 class Footwork:
     def __init__(self, weights: Weights, rules: Floats) -> None:
         count = len(rules)
         self._weights, self._seats = weights["feet"], np.arange(count)
-        self._scales = np.float32(list(SITUATION.values()))[:, None, None]
+        self._scales = np.array(list(SITUATION.values()), np.float32)[:, None, None]
         by_field = rules.transpose(2, 0, 1)
         self._situations = by_field[: len(SITUATION)] / self._scales
         self._steps = by_field[len(SITUATION) :].copy()
-        self._side = np.ones(count, np.float32)
-        self._anchor, self._escape = np.zeros((2, count), np.complex64)
-        self._anchor_time, self._escape_until, self._tries = np.zeros((3, count), np.float32)
-        self._carried = np.zeros(count, bool)  # by a lift or a jump pad
+        self._way, self._barred = np.zeros((2, count), np.complex64)
 
     def forget(self, seats: Mask) -> None:
-        self._anchor_time[seats] = self._escape_until[seats] = 0
+        self._way[seats] = self._barred[seats] = 0
 
     def step(
         self, body: Body, target: Target, missiles: Records, edge: Floats, close_in: Floats
     ) -> Step:
-        present = np.array([target.distance, edge, SLOWNESS[target.weapon] > 0])[:, :, None]
+        weights, route = self._weights, body.route
+        present = np.array([target.distance, edge, LONG_GUNS[target.weapon]])[:, :, None]
         rule = np.square(self._situations - present / self._scales).sum(0).argmin(1)
-        approach, circle, travel, reverse, jump = self._steps[:, self._seats, rule]
-        fighting = target.unseen < self._weights["fight"]
-        self._side[(body.dice < reverse) | (body.route["balked"] > 0)] *= -1
+        approach, circle, travel, hide, reverse, jump = self._steps[:, self._seats, rule]
+        fighting, routed = target.unseen < weights["fight"], route["seconds"] < NEVER
 
         offset = target.place - body.place
-        toward = offset / (np.abs(offset) + 1)
-        direction = (
-            toward * (approach + close_in) + toward * 1j * (circle * self._side)
-        ) * fighting
-        direction += self._dodge(body, missiles)
-        lost = (body.route["seconds"] >= NEVER) & ~fighting
-        if lost.any():
-            direction += heading(body.yaw) * lost
-        travel = np.where(fighting, np.maximum(travel, 0.01), 1)
-        shrink = 1 / np.maximum(np.maximum(np.abs(direction), travel), 1)
-        jumping = fighting & (1 - body.dice < jump)
+        toward, onward = offset / (np.abs(offset) + 1), heading(route["yaw"]) * routed
+        self._barred = np.where(route["balked"] > 0, self._way, self._barred * 0.7)
+        momentum = weights["momentum"] * np.where(body.dice < reverse, np.float32(-2), 1)
+        dodge = self._dodge(body, missiles)
+        pull = toward * (approach + close_in) + onward * travel + dodge - self._barred * 2
+        pull += (body.velocity / 640 + self._way / 2) * momentum
+        hide = hide + weights["hide_to_reload"] * (body.own["reload"] > 350)
+        cramped = np.exp(-np.minimum(body.own["room"] / weights["elbow_room"][:, None], 50))
+        sites = body.own["cover"] * hide[:, None] - cramped * weights["walls"][:, None]
+        scores = dot(WAYS, pull[:, None]) + (sites[:, BEFORE] + sites[:, AFTER]) / 2
+        scores += np.abs(cross(WAYS, toward[:, None])) * circle[:, None]
+        self._way = WAYS[scores.argmax(1)] * fighting
+
+        # The route finds its way through a door better than the nearest of sixteen directions.
+        own_way = fighting & (dot(self._way, onward) < ALONG_ROUTE)
+        direction = np.where(fighting, self._way * own_way, dodge / np.maximum(np.abs(dodge), 1))
+        if not routed.all():
+            direction = np.where(routed | fighting, direction, heading(body.yaw))
         rule[~fighting] = NO_RULE
-        step = Step(direction * shrink, travel * shrink, jumping, rule, self._stuck(body))
-        self._free_itself(body, step)
-        return step
+        jumping = fighting & (1 - body.dice < jump)
+        return Step(direction, np.where(own_way, np.float32(ASIDE), 1), jumping, rule)
 
     def _dodge(self, body: Body, missiles: Records) -> Places:
         velocities = places(missiles, "v")
@@ -86,26 +97,3 @@ class Footwork:
         danger &= (seconds < 1) & (missiles["weapon"] > 0)
         away: Places = (lines * 1j * np.copysign(danger, beside, dtype=np.float32)).sum(1)
         return away * self._weights["dodge"]
-
-    def _stuck(self, body: Body) -> Mask:
-        moved = (np.abs(body.place - self._anchor) > STUCK_RADIUS) | ~body.alive
-        self._carried = (self._carried & ~moved) | (np.abs(body.own["vz"]) > 400)
-        self._carried |= body.route["waiting"] > 0
-        self._tries *= ~moved
-        np.copyto(self._anchor, body.place, where=moved)
-        np.copyto(self._anchor_time, body.time, where=moved)
-        patience = np.where(self._carried & (self._tries == 0), LIFT_SECONDS, STUCK_SECONDS)
-        stuck: Mask = body.time - self._anchor_time > patience
-        return stuck
-
-    def _free_itself(self, body: Body, step: Step) -> None:
-        stuck = step.stuck
-        if stuck.any():
-            self._escape[stuck] = heading(body.route["yaw"] + 60 + 240 * body.roll(1))[stuck]
-            self._tries += stuck
-            self._escape_until[stuck] = (body.time + ESCAPE_SECONDS * self._tries)[stuck]
-            self._anchor_time[stuck] = body.time[stuck] - STUCK_SECONDS * 0.3
-            step.jump[stuck] = body.roll(2)[stuck] < 0.5
-        escaping = body.time < self._escape_until
-        np.copyto(step.direction, self._escape, where=escaping)
-        step.travel[escaping] = 0

@@ -9,7 +9,8 @@ import numpy as np
 from pybridge.agent.policy import Commands, Policy, Seen
 from pybridge.agent.senses import Floats, Indices, Sensor
 from pybridge.agent.tactics.body import Body, cross, dot, heading
-from pybridge.agent.tactics.footwork import FIRST_RULES, Footwork
+from pybridge.agent.tactics.escape import Escape
+from pybridge.agent.tactics.footwork import SITUATION, Footwork, first_rules
 from pybridge.agent.tactics.goals import Goals
 from pybridge.agent.tactics.gunnery import Gunnery
 from pybridge.agent.tactics.target import Target, weapon_numbers
@@ -17,6 +18,7 @@ from pybridge.agent.tactics.weights import (
     FACTORS,
     LARGEST,
     LEAST_FACTOR,
+    STEP,
     TABLES,
     WEIGHTS,
     Weights,
@@ -43,7 +45,7 @@ class Tactician(Policy):
 
     def __post_init__(self) -> None:
         weights, rules = np.array(self.weights, np.float32), np.array(self.rules, np.float32)
-        width = FIRST_RULES.shape[1]
+        width = len(SITUATION) + len(STEP)
         if weights.shape != (len(WEIGHTS),) or rules.shape[1:] != (width,):
             raise PybridgeError(f"A tactician has {len(WEIGHTS)} weights, and rules of {width}.")
         if not 1 <= len(rules) <= MAX_FOOTWORK_RULES:
@@ -61,7 +63,7 @@ class Tactician(Policy):
     @classmethod
     def by_hand(cls) -> "Tactician":
         """Where training starts."""
-        return cls(np.array([weight.start for weight in WEIGHTS.values()]), FIRST_RULES)
+        return cls(np.array([weight.start for weight in WEIGHTS.values()]), first_rules())
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -92,7 +94,7 @@ class _SeatedTacticians(Policy):
     def __init__(self, agents: Sequence[Tactician]) -> None:
         weights, count = Weights(np.stack([agent.weights for agent in agents])), len(agents)
         self._target, self._goals = Target(weights, count), Goals(weights, count)
-        self._gunnery = Gunnery(weights, count)
+        self._gunnery, self._escape = Gunnery(weights, count), Escape(count)
         self._footwork = Footwork(weights, np.stack([agent.rules for agent in agents]))
         self._decisions = 0
 
@@ -100,7 +102,7 @@ class _SeatedTacticians(Policy):
         target, goals, gunnery, footwork = self._target, self._goals, self._gunnery, self._footwork
         body, held = Body(seen.own), weapon_numbers(seen.own["weapon"])
         if seen.anew.any():
-            for part in (target, goals, footwork):
+            for part in (target, goals, footwork, self._escape):
                 part.forget(seen.anew)
         target.update(body, seen.players, held)
         if self._decisions % PLAN_INTERVAL == 0:
@@ -111,7 +113,7 @@ class _SeatedTacticians(Policy):
         goals.heed_locks(body)
         aim = gunnery.aim(body, target, seen.players, held, self._edge)
         step = footwork.step(body, target, seen.missiles, self._edge, gunnery.close_in(held))
-        goals.thwarted |= step.stuck
+        goals.thwarted |= self._escape.overrule(body, step)
 
         x, y = goals.place.real, goals.place.imag
         self.reasons = np.array([step.rule, goals.kind, x, y, self._weapon, aim.look], np.int32).T

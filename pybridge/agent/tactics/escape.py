@@ -1,0 +1,41 @@
+"""Frees a seat that gets nowhere, by a dash off its route that grows longer with each try."""
+
+import numpy as np
+
+from pybridge.agent.tactics.body import Body, Mask, heading
+from pybridge.agent.tactics.footwork import Step
+
+RADIUS = 48
+PATIENCE, PATIENCE_ON_A_RIDE, DASH = 0.9, 2.3, 0.25  # seconds
+FLUNG = 400  # a vertical speed that no jump reaches
+
+
+class Escape:
+    def __init__(self, count: int) -> None:
+        self._anchor, self._way = np.zeros((2, count), np.complex64)
+        self._since, self._until, self._tries = np.zeros((3, count), np.float32)
+        self._riding = np.zeros(count, bool)  # a lift or a jump pad
+
+    def forget(self, seats: Mask) -> None:
+        self._since[seats] = self._until[seats] = self._tries[seats] = 0
+
+    def overrule(self, body: Body, step: Step) -> Mask:
+        """Changes the step of those who are dashing. Returns who has just been found stuck."""
+        moved = (np.abs(body.place - self._anchor) > RADIUS) | ~body.alive
+        np.copyto(self._anchor, body.place, where=moved)
+        np.copyto(self._since, body.time, where=moved)
+        self._riding &= ~moved
+        self._riding |= (np.abs(body.own["vz"]) > FLUNG) | (body.route["waiting"] > 0)
+        self._tries *= ~moved
+        patience = np.where(self._riding & (self._tries == 0), PATIENCE_ON_A_RIDE, PATIENCE)
+        stuck: Mask = body.time - self._since > patience
+        if stuck.any():
+            self._tries += stuck
+            self._way[stuck] = heading(body.route["yaw"] + 60 + 240 * body.roll(1))[stuck]
+            self._until[stuck] = (body.time + DASH * self._tries)[stuck]
+            self._since[stuck] = body.time[stuck] - PATIENCE / 3
+            step.jump[stuck] = body.roll(2)[stuck] < 0.5
+        dashing = body.time < self._until
+        np.copyto(step.direction, self._way, where=dashing)
+        step.travel[dashing] = 0
+        return stuck
