@@ -5,6 +5,7 @@ from typing import Literal
 ArenaName = Literal["engine", "mock", "live"]
 Mode = Literal["duel", "ffa", "team", "ctf", "deathmatch", "sparring"]
 ONE_WEAPON_MODES = ("deathmatch", "sparring")
+Level = Literal[1, 2, 3, 4, 5, "auto"]
 AgentClass = Literal["paper", "extended"]  # of a rule list
 # In the order of the game's weapon numbers.
 Weapon = Literal[

@@ -93,8 +93,9 @@ def _tidy(raw: object, info: inspect.Type, path: str) -> Any:
     match info, raw:
         case inspect.UnionType(types=[first, *_]), _ if raw is not None:
             return _tidy(raw, first, path)
-        case inspect.LiteralType(values=values), str():
-            return _choose(raw, [str(value) for value in values], "value", path)
+        case inspect.LiteralType(values=values), str() | int():
+            written = {str(value): value for value in values}
+            return written[_choose(raw, written, "value", path)]
         case inspect.StructType(fields=fields), dict():
             return _tidy_keys(raw, {field.encode_name: field.type for field in fields}, path)
         case inspect.DictType(key_type=inspect.LiteralType(values=keys), value_type=kind), dict():

@@ -18,6 +18,7 @@ pb_aim_t pb_aim_plan(const pb_command_t *command, int client, const pb_limits_t 
         hypotf(aim.turn, aim.pitch - pitch_of(client)) + hypotf(aim.sweep, aim.sweep_pitch);
     float turned = fminf(asked, limits->turn_rate * PB_DECISION_MSEC / 1000);
     float error = limits->aim_error + limits->turn_error * turned;
+    if (command->attack > 0) error += limits->fire_error;
     /* A turn too long for one decision ends where the limit stops it, and is off from there. */
     float share = asked > turned ? turned / asked : 1;
     aim.turn = aim.turn * share + error * pb_normal(dice);

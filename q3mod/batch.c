@@ -142,12 +142,15 @@ static void relay(void) {
             fork_matches();
             if (hub.forked) return;
         } else {
-            int commands = hub.start.matches * hub.setup.seats;
+            pb_board_t *board = hub.match.board;
+            int seats = hub.start.matches * hub.setup.seats;
             if (!pb_message_is(message, "act") || !hub.decisions_left) message->bad_key = "type";
-            else pb_request_act(message, commands, hub.match.board->commands);
+            else pb_request_act(message, seats, board->commands);
+            board->limits_change =
+                pb_message_limits(message, message->root, board->limits, (size_t)seats);
             if (refuse(message)) continue;
             hub.decisions_left--;
-            pb_board_release(hub.match.board, hub.start.matches);
+            pb_board_release(board, hub.start.matches);
         }
         send_observations();
         if (!hub.decisions_left) end_matches();

@@ -10,8 +10,10 @@
 typedef struct {
     _Atomic uint32_t turn;    /* counts the hub's wake-ups */
     _Atomic uint32_t running; /* matches that have yet to report in this turn */
+    bool limits_change;       /* in this turn */
     /* Each array is filled from its start, match by match, so a small batch touches few pages. */
     pb_command_t commands[PB_MAX_MATCHES * PB_MAX_SEATS];
+    pb_limits_t limits[PB_MAX_MATCHES * PB_MAX_SEATS];
     pb_state_t states[PB_MAX_MATCHES * PB_MAX_SEATS];
     uint8_t cells[PB_MAX_SEATS][PB_MAX_MATCHES * PB_MAX_GRID_SIZE * PB_MAX_GRID_SIZE];
     float worlds[PB_MAX_SEATS][PB_MAX_MATCHES * PB_MAX_WORLD_FLOATS];

@@ -11,6 +11,7 @@ enum { MAX_AREAS = 1 << 16, FURTHEST_GOAL = 128 };
 pb_items_t pb_items;
 
 static bool surveyed, routes_learnt;
+static q3_vec3 last_origins[Q3_MAX_CLIENTS];
 static float *seconds_from[MAX_AREAS];
 
 int pb_items_rows(void) { return surveyed ? pb_items.fixed + PB_DROPPED_ROWS : 0; }
@@ -63,11 +64,13 @@ void pb_items_forget(void) {
     for (int area = 0; area < MAX_AREAS; area++) free(seconds_from[area]);
 }
 
+/* Now or a decision ago, since a teleporter may stand beside the item. */
 static int nearest_player(const q3_vec3 place) {
     int nearest = -1;
     float least = INFINITY;
     for (int client = 0; client < pb_game.max_clients; client++) {
-        float distance = pb_distance(pb_player(client)->origin, place);
+        float distance = fminf(pb_distance(pb_player(client)->origin, place),
+                               pb_distance(last_origins[client], place));
         if (pb_entity(client)->linked && distance < least) least = distance, nearest = client;
     }
     return nearest;
@@ -92,6 +95,11 @@ static void note_dropped(int number) {
     if (pb_areas_exist() && !in_lava) vacant->goal.area = pb_area_near(vacant->origin);
 }
 
+void pb_items_note_returns(void) {
+    for (pb_map_item_t *item = pb_items.rows; item < pb_items.rows + pb_items.fixed; item++)
+        if (!item->present) item->present = is_present(pb_entity(item->entity));
+}
+
 void pb_items_advance(void) {
     for (int row = 0; row < pb_items_rows(); row++) {
         pb_map_item_t *item = &pb_items.rows[row];
@@ -101,6 +109,8 @@ void pb_items_advance(void) {
         item->taker = item->present && !present ? nearest_player(item->origin) : -1;
         item->present = present;
     }
+    for (int client = 0; client < pb_game.max_clients; client++)
+        pb_copy(last_origins[client], pb_player(client)->origin);
     for (int number = Q3_MAX_CLIENTS; surveyed && number < pb_game.entity_count; number++) {
         const q3_entity_t *entity = pb_entity(number);
         if (is_item(entity) && entity->dropped && is_present(entity) &&

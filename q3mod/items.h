@@ -38,3 +38,6 @@ void pb_items_learn_routes(void);
 
 /* The goal that the bot library gives for the item at exactly this place, or NULL. */
 const q3_goal_t *pb_items_goal_at(const q3_vec3 place);
+
+/* Call after each frame: an item may return and be taken again between two decisions. */
+void pb_items_note_returns(void);

@@ -55,9 +55,11 @@ static void exchange(const pb_match_t *match) {
                    board->worlds[i] + row * pb_world_floats(sensor));
     }
     pb_board_report(board);
-    for (int i = 0; i < seats; i++)
+    for (int i = 0; i < seats; i++) {
+        if (board->limits_change) pb_seats[i].sensor.limits = board->limits[first + i];
         if (pb_seats[i].kind == PB_AGENT)
             pb_seat_command(&pb_seats[i], &board->commands[first + i]);
+    }
 }
 
 void pb_match_begin(const pb_match_t *match) {

@@ -105,22 +105,29 @@ void pb_message_name(pb_message_t *message, const msgpack_object *map, const cha
     if (!copy_name(pb_message_find(map, key), name)) reject(message, key);
 }
 
-static bool read_limits(pb_message_t *message, const msgpack_object *map, pb_limits_t *limits) {
+static bool are_limits(const pb_limits_t *limits) {
     float values[sizeof *limits / sizeof(float)];
-    if (!pb_message_records(message, map, "limits", values, sizeof values, 1)) return false;
+    memcpy(values, limits, sizeof values);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         if (!(values[i] >= 0 && values[i] <= 1e5f)) return false;
-    memcpy(limits, values, sizeof values);
     return limits->reaction <= PB_MAX_REACTION_MSEC;
+}
+
+bool pb_message_limits(pb_message_t *message, const msgpack_object *map, pb_limits_t *limits,
+                       size_t count) {
+    if (!pb_message_find(map, "limits")) return false;
+    bool valid = pb_message_records(message, map, "limits", limits, sizeof *limits, count) == count;
+    for (size_t i = 0; valid && i < count; i++) valid = are_limits(&limits[i]);
+    if (!valid) reject(message, "limits");
+    return valid;
 }
 
 pb_sensor_t pb_message_sensor(pb_message_t *message, const msgpack_object *map) {
     pb_sensor_t sensor = {
         .size = (int)pb_message_number(message, map, "size", 0, PB_MAX_GRID_SIZE),
         .width = (float)pb_message_number(message, map, "width", 1, 16384),
-        .limited = pb_message_find(map, "limits") != NULL,
     };
-    if (sensor.limited && !read_limits(message, map, &sensor.limits)) reject(message, "limits");
+    sensor.limited = pb_message_limits(message, map, &sensor.limits, 1);
     if (sensor.size && sensor.size % 2 == 0) reject(message, "size");
     return sensor;
 }

@@ -38,6 +38,9 @@ bool pb_name_is_safe(const char *name);
 void pb_message_name(pb_message_t *message, const msgpack_object *map, const char *key,
                      char name[PB_MAX_NAME]);
 
+/* Whether the map has that many valid records under "limits", which may be left out. */
+bool pb_message_limits(pb_message_t *message, const msgpack_object *map, pb_limits_t *limits,
+                       size_t count);
 pb_sensor_t pb_message_sensor(pb_message_t *message, const msgpack_object *map);
 
 void pb_pack_text(msgpack_packer *packer, const char *text);

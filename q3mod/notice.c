@@ -119,11 +119,12 @@ static pb_news_t gather_news(pb_notice_t *notice, int client) {
 
 const pb_moment_t *pb_notice(pb_notice_t *notice, int client, const pb_view_t *view,
                              const pb_limits_t *limits, pb_dice_t *dice) {
-    int kept = (int)ceilf(limits->reaction / PB_DECISION_MSEC) + 1;
-    pb_moment_t *moment = &notice->moments[notice->decisions++ % kept];
+    int kept = sizeof notice->moments / sizeof *notice->moments, present = notice->decisions++;
+    int late = (int)ceilf(limits->reaction / PB_DECISION_MSEC);
+    pb_moment_t *moment = &notice->moments[present % kept];
     moment->news = gather_news(notice, client);
     notice_missiles(client, view, moment->missiles);
     for (int other = 0; other < pb_game.max_clients; other++)
         moment->players[other] = notice_player(client, other, view, limits, dice);
-    return &notice->moments[notice->decisions % kept];
+    return &notice->moments[(present + kept - late) % kept];
 }

@@ -11,12 +11,14 @@ enum { Q3_ARGC = 8, Q3_CVAR_SAVED = 1 };
 enum { LONGEST_SAVED = 1000, TEXT_BYTES = 4096, WORD_BYTES = 64 };
 
 static const char *const TEAMS[] = {"any", "red", "blue"};
+static const char *const LEVELS[] = {"", "1", "2", "3", "4", "5", "auto"};
 static const char NAME_RULE[] = "a name has 1 to 31 ASCII characters, and none of \\ \" ; % ,";
 
 static bool set_trait(pb_listed_t *bot, const char *key, const char *value) {
     if (strcasecmp(key, "level") == 0) {
-        bot->level = value[0] - '0';
-        return bot->level >= 1 && bot->level <= PB_LEVELS && !value[1];
+        for (bot->level = 1; bot->level <= PB_LEVELS + 1; bot->level++)
+            if (strcasecmp(value, LEVELS[bot->level]) == 0) return true;
+        return false;
     }
     if (strcasecmp(key, "team") == 0) {
         for (bot->team = Q3_TEAM_FREE; bot->team <= Q3_TEAM_BLUE; bot->team++)
@@ -73,7 +75,7 @@ static bool save(const char *setting, const pb_roster_t *roster) {
     for (int i = 0; i < roster->count && end - text <= LONGEST_SAVED; i++) {
         const pb_listed_t *bot = &roster->bots[i];
         end += sprintf(end, "%s", bot->name);
-        if (bot->level) end += sprintf(end, "\\level\\%d", bot->level);
+        if (bot->level) end += sprintf(end, "\\level\\%s", LEVELS[bot->level]);
         if (bot->team) end += sprintf(end, "\\team\\%s", TEAMS[bot->team]);
         if (bot->model[0]) end += sprintf(end, "\\model\\%s", bot->model);
         if (bot->agent[0]) end += sprintf(end, "\\agent\\%s", bot->agent);
@@ -149,8 +151,8 @@ void pb_roster_add_command(void) {
     if (!bot) return pb_print("pb_bots holds %d bots; remove one first", Q3_MAX_CLIENTS);
     for (int i = 2; i < words; i += 2) understood &= set_trait(bot, word(i, key), word(i + 1, value));
     if (!understood)
-        pb_print("usage: pb_add NAME [level 1..5] [team red|blue|any] [model MODEL] [agent AGENT]. "
-                 "Put a name with spaces in quotes");
+        pb_print("usage: pb_add NAME [level 1..5|auto] [team red|blue|any] [model MODEL] "
+                 "[agent AGENT]. Put a name with spaces in quotes");
     else if (known && words == 2) pb_print("%s is in pb_bots already", name);
     else if (save("pb_bots", &roster)) pb_print("%s %s", known ? "changed" : "added", name);
 }

@@ -1,6 +1,7 @@
 #include "seats.h"
 
 #include "damage.h"
+#include "items.h"
 #include "observe.h"
 #include "rules.h"
 
@@ -31,6 +32,7 @@ void pb_seats_steer(void) {
 void pb_seats_run_frame(void) {
     pb_damage_watch(Q3_GAME_RUN_FRAME, pb_game.time);
     pb_rules_enforce();
+    pb_items_note_returns();
     for (int client = 0; client < pb_game.max_clients; client++)
         if (pb_seats[client].kind != PB_EMPTY) pb_observe_keys(&pb_seats[client]);
 }

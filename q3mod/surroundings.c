@@ -32,18 +32,20 @@ static float room_toward(const q3_vec3 waist, int direction) {
     if (room < FLOOR_AHEAD / 2) return fmaxf(room, 0);
     step(end, waist, direction, fminf(room, FLOOR_AHEAD));
     q3_vec3 below = {end[0], end[1], end[2] - SAFE_DROP};
-    q3_trace_t drop = pb_sweep(end, below, NULL, NULL, SOLID | Q3_CONTENTS_HARMFUL);
+    int floors = SOLID | Q3_CONTENTS_HARMFUL | Q3_CONTENTS_WATER;
+    q3_trace_t drop = pb_sweep(end, below, NULL, NULL, floors);
     return drop.fraction < 1 && !(drop.contents & Q3_CONTENTS_HARMFUL) ? room : 0;
 }
 
 void pb_surroundings_sense(pb_surroundings_t *memory, int client, const pb_player_t *players,
-                           pb_own_t *own) {
+                           bool held_up, pb_own_t *own) {
     const float *origin = pb_player(client)->origin;
     q3_vec3 waist = {origin[0], origin[1], origin[2] + WAIST}, spot;
     note_threat(memory, origin, players);
     bool fighting = own->alive && pb_game.time < memory->until_time;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
-        float room = own->room[direction] = fighting ? room_toward(waist, direction) : FURTHEST;
+        float room = own->room[direction] =
+            fighting || held_up ? room_toward(waist, direction) : FURTHEST;
         if (!fighting || room < RADIUS) continue;
         step(spot, waist, direction, fminf(room, COVER_AHEAD));
         own->cover[direction] = pb_trace(spot, memory->threat).fraction < 1;

@@ -11,4 +11,4 @@ typedef struct {
 
 /* Fills in `room` and `cover`. Of opponents it uses only the late rows that the policy gets too. */
 void pb_surroundings_sense(pb_surroundings_t *memory, int client, const pb_player_t *players,
-                           pb_own_t *own);
+                           bool held_up, pb_own_t *own);

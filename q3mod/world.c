@@ -5,7 +5,7 @@
 #include "switches.h"
 #include "vector.h"
 
-enum { FURTHEST_CLEAR = 256, ENDLESS_AMMO = 999 };
+enum { FURTHEST_CLEAR = 256, ENDLESS_AMMO = 999, HELD_UP_DECISIONS = 8 };
 
 void pb_world_survey(void) {
     pb_items_survey();
@@ -75,7 +75,8 @@ void pb_world_observe(pb_seat_t *seat, float *row, uint8_t *cells) {
     const pb_moment_t *moment = pb_notice(&seat->notice, seat->client, &view, limits, &seat->dice);
     sense_own(seat, &view, own);
     own->news = moment->news;
-    pb_surroundings_sense(&seat->surroundings, seat->client, moment->players, own);
+    bool held_up = seat->conduct.anchored_decisions >= HELD_UP_DECISIONS;
+    pb_surroundings_sense(&seat->surroundings, seat->client, moment->players, held_up, own);
     memcpy(players, moment->players, (size_t)pb_game.max_clients * sizeof *players);
     memcpy(missiles, moment->missiles, sizeof moment->missiles);
     pb_recall(&seat->recall, seat->client, seat->travel.area, &view, limits, items);

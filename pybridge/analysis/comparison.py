@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pybridge.analysis.runs import Run
 from pybridge.analysis.words import limits_words, opponent_words, terms_words
+from pybridge.choices import Level
 
 _RIVALS = {
     "coevolution": "the other population, which changes as it learns",
@@ -26,7 +27,7 @@ class Entrant:
         return str(self.run.settings["arena"])
 
     @property
-    def level(self) -> int | None:
+    def level(self) -> Level | None:
         return self.run.score_terms.level if self.run.champion.sensor.whole_game else None
 
     def _bots(self, count: int | None = None) -> str:

@@ -18,7 +18,7 @@ from pybridge.analysis.replay import Data, plan_data, replay_data, routes_data
 from pybridge.analysis.sample import Played, Sample, named
 from pybridge.analysis.usage import RuleUsage, count_usage
 from pybridge.arena.floor_plan import room_plan
-from pybridge.arena.limits import LEVELS
+from pybridge.arena.limits import LEVELS, first_level
 from pybridge.arena.match import Player
 from pybridge.arena.terms import ROOM_MAP, Terms
 
@@ -107,7 +107,7 @@ class Portrait:
             "live": self.live,
             "mode": self.terms.mode,
             "wholeGame": self.terms.whole_game,
-            "limits": LEVELS[self.terms.level] if sensor.whole_game else None,
+            "limits": LEVELS[first_level(self.terms.level)] if sensor.whole_game else None,
             "gridWidth": sensor.width,
             "weapons": words.WEAPON_NAMES,
             "senseWords": words.SENSE_WORDS,

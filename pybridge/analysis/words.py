@@ -7,6 +7,7 @@ from pybridge.agent.tactics import Tactician
 from pybridge.arena.limits import LEVELS
 from pybridge.arena.match import Stock
 from pybridge.arena.terms import ROOM_MAP, WEAPON_NUMBERS, Terms, split_pack
+from pybridge.choices import Level
 
 WEAPON_NAMES = {number: name for name, number in WEAPON_NUMBERS.items()}
 _MODES = {
@@ -98,14 +99,20 @@ def won_by(terms: Terms) -> str:
     return _WON_BY.get(terms.mode, "dealing more damage than it takes")
 
 
-def limits_words(level: int | None) -> str:
+def limits_words(level: Level | None) -> str:
     if level is None:
         return "no human limits: it senses all round, at once, and turns at any speed"
+    if level == "auto":
+        return "limits that follow the score, from below level 1 up to level 5"
+    limits = LEVELS[level]
+    unsteady = f", and by {limits['fire_error']:g}° more while it fires" * (
+        limits["fire_error"] > 0
+    )
     return (
         "level {level} limits: it learns of others {reaction} ms late, sees {view}° wide, turns at "
         "most {turn_rate}° a second, and its aim is off by {aim_error:g}° plus {turn_error:.0%} of "
         "each turn"
-    ).format(level=level, **LEVELS[level])
+    ).format(level=level, **limits) + unsteady
 
 
 def rule_words(agent: AnyAgent, index: int) -> tuple[str, str]:

@@ -6,6 +6,7 @@ import zmq
 
 from pybridge.agent.senses import Floats
 from pybridge.arena import wire
+from pybridge.arena.limits import SeatLevels, limits_records
 from pybridge.arena.match import Seat
 from pybridge.arena.protocol import Observation
 from pybridge.arena.terms import Terms
@@ -31,10 +32,11 @@ class Bridge:
         except zmq.ZMQError as error:
             self.close()
             raise PybridgeError(
-                f"Cannot make a socket in the temporary folder: {zmq.strerror(error.errno)}. "
+                f"Cannot make a socket in the temporary folder: {zmq.strerror(error.errno or 0)}. "
                 "Make room there, or name another in TMPDIR."
             ) from None
         self._matches, self._sizes = 0, list[int]()
+        self._limits: bytes | None = None  # those that the next commands bring
 
     def shake_hands(self, setup: bytes) -> None:
         wire.check_protocol(self._receive("hello").get("protocol"))
@@ -46,11 +48,14 @@ class Bridge:
     ) -> Observation:
         self._matches, self._sizes = len(seeds), [seat.sensor.size for seat in seats]
         self._send(wire.start_message(terms, seats, seeds, poses))
+        self._levels, self._limits = SeatLevels([seat.level for seat in seats], len(seeds)), None
         return self._observe()
 
     def step(self, commands: Floats) -> Observation:
-        self._send(wire.encode("act", commands=commands.tobytes()))
-        return self._observe()
+        self._send(wire.encode("act", commands=commands.tobytes(), limits=self._limits))
+        seen, levels = self._observe(), self._levels
+        self._limits = limits_records(levels.levels) if levels.follow(seen.states) else None
+        return seen
 
     def close(self) -> None:
         self._context.destroy()

@@ -1,20 +1,57 @@
 """The limits under which a whole-game policy plays. Level 5 is a good human player's."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from pybridge.schema import dtype, names
+from pybridge.agent.senses import Floats
+from pybridge.choices import Level
+from pybridge.schema import columns, names
 
-LEVELS = {
-    level: dict(zip(names("limits"), values, strict=True))
-    for level, values in {
-        1: (600, 80, 200, 7.0, 0.20, 400, 0, 0.5),
-        2: (500, 90, 280, 4.5, 0.15, 600, 150, 0.4),
-        3: (400, 100, 360, 3.0, 0.11, 800, 300, 0.3),
-        4: (300, 110, 500, 1.8, 0.08, 1000, 450, 0.2),
-        5: (200, 120, 720, 1.0, 0.05, 1250, 600, 0.15),
-    }.items()
+# Only `auto` goes down to 0, or between two levels.
+_TABLE = {
+    0: (900, 70, 120, 1, 0.05, 24, 200, 0, 0.6),
+    1: (700, 80, 180, 1, 0.05, 12, 400, 0, 0.5),
+    2: (500, 90, 260, 1, 0.05, 6, 600, 150, 0.4),
+    3: (400, 100, 360, 1, 0.05, 2.5, 800, 300, 0.3),
+    4: (300, 110, 500, 1, 0.05, 1, 1000, 450, 0.2),
+    5: (200, 120, 720, 1, 0.05, 0, 1250, 600, 0.15),
 }
+LEVELS = {n: dict(zip(names("limits"), _TABLE[n], strict=True)) for n in _TABLE if n}
+_COLUMNS = np.array(list(_TABLE.values())).T
+FIRST_AUTO_LEVEL, AUTO_STEP = 3, 0.3
+_LEAD = columns("state", "frags", "deaths", "suicides")
 
 
-def limits_record(level: int) -> bytes:
-    return np.array(tuple(LEVELS[level].values()), dtype("limits")).tobytes()
+def first_level(level: Level) -> int:
+    return FIRST_AUTO_LEVEL if level == "auto" else level
+
+
+def limits_records(levels: ArrayLike) -> bytes:
+    levels = np.asarray(levels, float)
+    rows = np.stack([np.interp(levels, list(_TABLE), column) for column in _COLUMNS], axis=-1)
+    return rows.astype("<f4").tobytes()
+
+
+def followed(levels: ArrayLike, opponents_gain: ArrayLike) -> Floats:
+    """A step up for each frag that the opponent gains, and one down for each that it loses."""
+    moved: Floats = np.clip(np.add(levels, np.multiply(AUTO_STEP, opponents_gain)), 0, 5)
+    return moved
+
+
+class SeatLevels:
+    """The levels in a batch of matches, as (match, seat). Those at `auto` follow their score."""
+
+    def __init__(self, given: list[Level], matches: int) -> None:
+        self._auto = np.array([level == "auto" for level in given])
+        self.levels = np.tile(np.array([first_level(n) for n in given], np.float32), (matches, 1))
+        self._leads, self._fixed = np.zeros_like(self.levels), "auto" not in given
+
+    def follow(self, states: Floats) -> bool:
+        """Whether a level may have changed."""
+        if self._fixed:
+            return False
+        frags, deaths, suicides = np.moveaxis(states[..., _LEAD], -1, 0)
+        leads = (frags - deaths + suicides) * self._auto
+        gain, self._leads = self._leads - leads, leads
+        self.levels = followed(self.levels, gain)
+        return bool(gain.any())

@@ -45,8 +45,8 @@ class Side:
             sensed = seen.states[:, seat], seen.grids[seat], seen.worlds[seat]
             commands[:, seat] = self.steering.commands(*sensed, seen.players, seen.items)
             return
-        parts = list(seen.states.swapaxes(0, 1)), seen.grids, seen.worlds
-        states, grids, worlds = (np.concatenate(part[seats]) for part in parts)
+        states = np.concatenate(seen.states.swapaxes(0, 1)[seats])
+        grids, worlds = np.concatenate(seen.grids[seats]), np.concatenate(seen.worlds[seats])
         given = self.steering.commands(states, grids, worlds, seen.players, seen.items)
         commands[:, seats] = given.reshape(-1, len(commands), COMMAND_SIZE).swapaxes(0, 1)
 

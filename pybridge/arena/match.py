@@ -9,6 +9,7 @@ from msgspec import Meta
 from pybridge.agent.policy import Policy
 from pybridge.agent.senses import BLIND, Sensor
 from pybridge.arena.terms import Terms
+from pybridge.choices import Level
 from pybridge.settings import Settings
 
 Skill = Annotated[int, Meta(ge=1, le=5)]
@@ -35,7 +36,7 @@ Player = Policy | Stock
 class Seat:
     player: Player | Sensor  # a sensor alone is steered by whoever steps the arena
     team: int = 0
-    level: int = 5  # the limits of a whole-game sensor
+    level: Level = 5  # the limits of a whole-game sensor
     scored: bool = False
 
     @property

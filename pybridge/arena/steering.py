@@ -30,7 +30,9 @@ _RANGES = {
     "pitch": (-90, 90),
     "weapon": (0, 15),
 }
-LEAST_COMMAND, GREATEST_COMMAND = np.float32([_RANGES[name] for name in names("command")]).T.copy()
+LEAST_COMMAND, GREATEST_COMMAND = np.array(
+    [_RANGES[name] for name in names("command")], np.float32
+).T.copy()
 _KEYS = np.arange(MOVE_SIZE) != TURN
 
 # A move names no weapon. It gets the shotgun, as in the room, or else one that hits where it
@@ -67,11 +69,11 @@ def whole_commands(given: Commands, sensor: Sensor, states: Floats) -> Floats:
             f"but {str(error).rstrip('?.')}."
         ) from None
     width = rows.shape[1]
-    rows = np.minimum(np.maximum(rows, LEAST_COMMAND[:width]), GREATEST_COMMAND[:width])
+    kept: Floats = np.minimum(np.maximum(rows, LEAST_COMMAND[:width]), GREATEST_COMMAND[:width])
     if width == COMMAND_SIZE:
-        return rows
+        return kept
     commands = np.zeros((len(rows), COMMAND_SIZE), np.float32)
-    commands[:, :MOVE_SIZE] = np.rint(rows, out=rows, where=_KEYS)
+    commands[:, :MOVE_SIZE] = np.rint(kept, out=kept, where=_KEYS)
     commands[:, WEAPON] = _WEAPON_FOR[states[:, LOADED].astype(np.uint16)]
     if sensor.pitch:
         commands[:, PITCH] = states[:, ELEVATION]

@@ -6,7 +6,7 @@ from msgspec import Meta, structs
 
 from pybridge.agent.senses import DECISIONS_PER_SECOND
 from pybridge.arena.room import Room
-from pybridge.choices import ONE_WEAPON_MODES, Mode, Weapon
+from pybridge.choices import ONE_WEAPON_MODES, Level, Mode, Weapon
 from pybridge.schema import MAX_SEATS
 from pybridge.settings import Settings
 
@@ -49,7 +49,7 @@ class Terms(Settings, frozen=True):
     seconds: Annotated[int, Meta(ge=1, le=3600)] | None = None
     room: Room = Room()
     players: Annotated[int, Meta(ge=2, le=MAX_SEATS)] | None = None
-    level: Annotated[int, Meta(ge=1, le=5)] = 5
+    level: Level = 5
 
     def __post_init__(self) -> None:
         maps = (self.map,) if isinstance(self.map, str) else tuple(self.map)

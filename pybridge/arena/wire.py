@@ -1,13 +1,14 @@
 """The messages of the protocol, as docs/protocol.md gives them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgpack
 import numpy as np
 
 from pybridge.agent.senses import Cells, Floats, Sensor
-from pybridge.arena.limits import limits_record
+from pybridge.arena.limits import first_level, limits_records
 from pybridge.arena.match import Seat
 from pybridge.arena.room import Room
 from pybridge.arena.steering import world_dtype
@@ -40,8 +41,9 @@ def check_protocol(version: object) -> None:
         )
 
 
-def sensor_fields(sensor: Sensor, level: int) -> Message:
-    limits = limits_record(level) if sensor.whole_game else None
+@lru_cache(maxsize=256)
+def sensor_fields(sensor: Sensor, level: float) -> Message:
+    limits = limits_records(level) if sensor.whole_game else None
     return {"size": sensor.size, "width": sensor.width, "limits": limits}
 
 
@@ -65,7 +67,7 @@ def start_message(
         weapon=terms.only_weapon,
         sparring=terms.mode == "sparring",
         decisions=terms.decisions,
-        sensors=[sensor_fields(seat.sensor, seat.level) for seat in seats],
+        sensors=[sensor_fields(seat.sensor, first_level(seat.level)) for seat in seats],
         seeds=np.array(seeds, "<u4").tobytes(),
         poses=None if poses is None else np.asarray(poses, "<f4").tobytes(),
     )

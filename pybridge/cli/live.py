@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from pybridge.choices import DEFAULT_ENDPOINT
+from pybridge.choices import DEFAULT_ENDPOINT, Level
 from pybridge.cli import options, output
 
 TIME = "%Y-%m-%d %H:%M:%S"
@@ -39,7 +39,7 @@ def serve(
     names: tuple[str, ...],
     roster: Path | None,
     fill: int | None,
-    level: int | None,
+    level: Level | None,
     endpoint: str,
     keys: Path | None,
 ) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
-from pybridge.choices import ArenaName, Mode, Weapon
+from pybridge.choices import ArenaName, Level, Mode, Weapon
 
 if TYPE_CHECKING:
     from pybridge.agent.policy import Policy
@@ -85,7 +85,9 @@ duel_options = together(
 )
 seconds_option = click.option("--seconds", type=click.IntRange(1, 3600), help="A match's length.")
 level_option = click.option(
-    "--level", type=click.IntRange(1, 5), help="A whole-game agent's limits. Default: 5."
+    "--level",
+    type=click.Choice(get_args(Level), case_sensitive=False),
+    help="A whole-game agent's limits; auto keeps the game close. Default: 5, or auto in play.",
 )
 stock_options = together(
     click.option("--skill", type=click.IntRange(1, 5), help="The stock bot's skill."),
@@ -135,7 +137,7 @@ class Shared:
     map: tuple[str, ...] = ()
     players: int | None = None
     seconds: int | None = None
-    level: int | None = None
+    level: Level | None = None
     skill: int | None = None
     bot: tuple[str, ...] = ()
     seed: int | None = None

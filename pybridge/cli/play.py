@@ -76,6 +76,8 @@ class _Options(options.Shared):
         from pybridge.arena.terms import maps_for
 
         terms, _ = self.terms(own, other)
+        if person and not self.level and "level" not in self.settings().get("duel", ()):
+            terms = structs.replace(terms, level="auto")
         if not self.map and terms.maps == maps_for(terms.mode).test:
             terms = structs.replace(terms, map=maps_for(terms.mode).training)
         (seed,) = match_seeds(Purpose.OBSERVATION, 1, self.match_seed)

@@ -1,13 +1,34 @@
 """`pybridge rate`."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from pybridge.choices import Level
 from pybridge.cli import options, output
 
+if TYPE_CHECKING:
+    from pybridge.arena.match import Player
+
 MAX_AGENTS = 40
+
+
+def _field(
+    named: Mapping[str, Player], level: Level, *, every_level: bool
+) -> list[tuple[str, Player, Level]]:
+    from pybridge.arena.match import Stock
+
+    field: list[tuple[str, Player, Level]] = []
+    for word, player in named.items():
+        if every_level and player.sensor.whole_game:
+            field += [(f"{word} at level {n}", player, n) for n in get_args(Level) if n != "auto"]
+        elif not isinstance(player, Stock):
+            field.append((word, player, level))
+    return field
 
 
 @click.command()
@@ -15,10 +36,11 @@ MAX_AGENTS = 40
 @click.option(
     "--matches", type=options.MATCHES, default=24, show_default=True, help="For each pair."
 )
+@click.option("--levels", is_flag=True, help="Rate each whole-game agent at levels 1 to 5.")
 @options.config_option
 @options.match_options
 @options.scheduler_option
-def rate(agents: tuple[str, ...], matches: int, **given: Any) -> None:
+def rate(agents: tuple[str, ...], matches: int, levels: bool, **given: Any) -> None:
     """Rate each AGENT, on one scale with the five stock skills.
 
     Every pair plays, on the terms that `evaluate` would give the first AGENT. Ratings are Elo
@@ -30,6 +52,8 @@ def rate(agents: tuple[str, ...], matches: int, **given: Any) -> None:
     from pybridge.training.rating import points_table, ratings
 
     shared = options.Shared(**given)
+    if levels and shared.level:
+        raise click.UsageError("With --levels all five play, so leave out --level.")
     if shared.skill:
         raise click.UsageError("All five skills play, so leave out --skill.")
     if len(agents) > MAX_AGENTS:
@@ -38,15 +62,18 @@ def rate(agents: tuple[str, ...], matches: int, **given: Any) -> None:
     terms, stock = shared.terms(*named.values())
     if terms.mode == "ffa":
         raise click.UsageError("A rating needs two equal sides. Choose a --mode other than ffa.")
-    named = {word: each for word, each in named.items() if not isinstance(each, Stock)}
+    field = _field(named, terms.level, every_level=levels)
     skills = [Stock(stock.bot, skill) for skill in SKILLS]
-    names = [*named, *(output.name_of(each, "") for each in skills)]
-    players = [*named.values(), *skills]
+    field += [(output.name_of(each, ""), each, 5) for each in skills]
+    names, players, limits = zip(*field, strict=True)
 
     pairs = list(combinations(range(len(players)), 2))
     seeds = match_seeds(Purpose.EVALUATION, matches, shared.match_seed)
     with shared.pool() as pool, output.progress(pool, "Playing", matches * len(pairs)):
-        played = evaluate_pairs(pool, terms, [(players[a], players[b]) for a, b in pairs], seeds)
+        sides = [(players[a], players[b]) for a, b in pairs]
+        played = evaluate_pairs(
+            pool, terms, sides, seeds, [(limits[a], limits[b]) for a, b in pairs]
+        )
     scores = dict(zip(pairs, played, strict=True))
     points = points_table(scores, len(players))
     rated = ratings(points, anchor=len(players) - 1)
@@ -62,7 +89,8 @@ def rate(agents: tuple[str, ...], matches: int, **given: Any) -> None:
         output.print_json({"ratings": table, "pairs": meetings, "terms": terms})
         return
     cells = [f"{rating:+z.0f}" for rating in rated]
-    click.echo(f"Elo points above {names[-1]} ({output.terms_of(terms, pool)})")
+    under = output.terms_of(terms, pool).removesuffix(", level 5" * levels)
+    click.echo(f"Elo points above {names[-1]} ({under})")
     output.print_table(
         ["", "player", "rating (95% interval)", *(f"v {n + 1}" for n in range(len(order)))],
         [
@@ -71,4 +99,5 @@ def rate(agents: tuple[str, ...], matches: int, **given: Any) -> None:
         ],
     )
     click.echo(f"The columns give the row's wins in {matches} matches. A draw counts as half.")
-    output.print_limits(terms, players)
+    if not levels:
+        output.print_limits(terms, players)

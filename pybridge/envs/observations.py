@@ -31,8 +31,9 @@ _RANGES = {
     name: Range(*limits)
     for fields, limits in {
         "alive dice on_ground carrying needs_view waiting balked visible": (0, 1, 1),
-        "ally dead crouching firing quad": (0, 1, 1),
-        "team known own_flag their_flag lock": (0, 2, 2),
+        "ally dead crouching firing quad cover": (0, 1, 1),
+        "team known own_flag their_flag": (0, 2, 2),
+        "lock": (0, 3, 3),
         "time": (0, 3601, 600),
         "eye": (-32, 32, 32),
         "vx vy vz ahead left up": (-MAX_SENSE, MAX_SENSE, 1000),

@@ -8,12 +8,14 @@ import numpy as np
 
 from pybridge.agent.policy import Policy
 from pybridge.agent.senses import Floats, Sensor
+from pybridge.arena.limits import FIRST_AUTO_LEVEL
 from pybridge.arena.live.frame import Drive, Frame, Listed, Order, Player
 from pybridge.arena.live.link import LiveLink
 from pybridge.arena.live.notes import Notes
 from pybridge.arena.steering import Steering
 from pybridge.files import Arrays
-from pybridge.live.roster import TEAMS, Bot, Roster
+from pybridge.live.auto_level import AutoLevel
+from pybridge.live.roster import LEVELS, TEAMS, Bot, Roster
 from pybridge.live.seating import Queue, choose
 from pybridge.schema import STATE_SIZE, columns
 
@@ -48,7 +50,7 @@ class _Crew:
 class _Server:
     def __init__(self) -> None:
         self.crews: dict[int, _Crew] = {}  # by the id of the policy
-        self.queue, self.notes = Queue(), Notes()
+        self.queue, self.notes, self.auto = Queue(), Notes(), AutoLevel()
 
     def commands(self, frame: Frame, policies: dict[str, Policy]) -> dict[str, Floats]:
         groups: dict[int, list[Player]] = {}
@@ -98,6 +100,7 @@ class Controller:
 
     def _drive(self, server: _Server, frame: Frame) -> Drive:
         roster, policies = self._roster, dict[str, Policy]()
+        following = server.auto.levels(frame)
 
         def orders_for(bots: Sequence[Bot]) -> list[Order]:
             found = []
@@ -106,7 +109,8 @@ class Controller:
                     policies.setdefault(bot.name, policy)
                     model = bot.model or roster.usual_model(bot.name, frame.base_game)
                     level, team = bot.level or roster.level, TEAMS.index(bot.team)
-                    found.append(Order(bot.name, policy.sensor, level, team, model))
+                    now = following.get(bot.name, FIRST_AUTO_LEVEL) if level == "auto" else level
+                    found.append(Order(bot.name, policy.sensor, now, team, model))
             return found
 
         listed = orders_for([self._bot(entry) for entry in frame.roster])
@@ -133,7 +137,7 @@ class Controller:
         return Bot(
             entry.name,
             choices.get(entry.agent.lower(), known.agent),
-            entry.level or known.level,
+            LEVELS[entry.level] or known.level,
             TEAMS[entry.team] or known.team,
             entry.model or known.model,
         )

@@ -5,13 +5,15 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import get_args
 
 from pybridge.agent.policy import Policy
-from pybridge.arena.limits import LEVELS
+from pybridge.agent.tactics.styles import styles_of
 from pybridge.arena.live.frame import MAX_SLOTS
+from pybridge.choices import Level
 from pybridge.errors import PybridgeError
-from pybridge.live.styles import styles_of
 
+LEVELS: tuple[Level | None, ...] = (None, *get_args(Level))
 TEAMS = ("", "red", "blue")
 LONGEST_LIST = 1000  # the engine saves no longer pb_bots
 _COLOUR = re.compile(r"\^[A-Za-z0-9]")
@@ -41,7 +43,7 @@ class Bot:
 
     name: str
     agent: Policy | None = None
-    level: int | None = None
+    level: Level | None = None
     team: str = ""
     model: str = ""
 
@@ -54,15 +56,15 @@ class Bot:
             )
         if not re.fullmatch(r"[\w/-]{0,31}", self.model, re.ASCII):
             raise PybridgeError(f"{self.model!r} is no model. Give one such as major or sarge/red.")
-        if self.team not in TEAMS or self.level not in (None, *LEVELS):
-            raise PybridgeError(f"The team of {name} is red or blue, and its level from 1 to 5.")
+        if self.team not in TEAMS or self.level not in LEVELS:
+            raise PybridgeError(f"The team of {name} is red or blue, and its level 1 to 5 or auto.")
 
 
 @dataclass(frozen=True, eq=False)
 class Roster:
     agent: Policy | None  # of every bot that has none of its own
     bots: Sequence[Bot] = ()
-    level: int = 5
+    level: Level = 5
     fill: int = 0  # the players to keep in the game, counting everyone
     agents: Mapping[str, Policy] = field(default_factory=dict)  # those that pb_add may name
 

@@ -10,15 +10,15 @@ from msgspec import Meta
 
 from pybridge.agent.file import CHAMPION, OURS, ROOM_CHAMPION, agent_path, is_shipped, load_agent
 from pybridge.agent.policy import Policy
+from pybridge.agent.tactics.styles import STYLES, styles_of
 from pybridge.arena.live.frame import MAX_SLOTS
+from pybridge.choices import Level
 from pybridge.errors import PybridgeError
 from pybridge.files import MEGABYTE, read_text, stamp
 from pybridge.live.roster import Bot, Roster
-from pybridge.live.styles import STYLES, styles_of
 from pybridge.settings import Settings, convert
 
 DEFAULT_NAME = "Agent"
-Level = Annotated[int, Meta(ge=1, le=5)]
 
 log = logging.getLogger("pybridge")
 

@@ -208,8 +208,10 @@ def build_config(settings: Raw, *, source: str = "Settings") -> Config:
     method = settings.get("method") or _implied_method(settings)
     base = _method_defaults(method)
     mode, live = _table(merged(base, settings), "duel").get("mode"), settings.get("arena") == "live"
-    if mode in get_args(Mode) and mode not in ONE_WEAPON_MODES:
+    if mode and mode in get_args(Mode) and mode not in ONE_WEAPON_MODES:
         base = merged(defaults.WHOLE_GAME, base)
+        if method == "tactics":
+            base = merged(base, defaults.TACTICS_IN.get(mode, {}))
         if not _maps(settings):  # a running server is on a map of its own, whatever is named here
             maps = ROOM_MAP if live else maps_for(mode).training
             settings = merged(settings, {"duel": {"map": maps}})
@@ -242,6 +244,8 @@ def _conflicts(config: Config, given: Raw) -> Iterator[str]:
         )
     if terms.level != Terms().level and method not in ("tactics", "custom"):
         yield f"level has no effect on method {method}. Remove it, or choose --method tactics."
+    if terms.level == "auto":
+        yield "level auto evens out every match, so nothing could be learnt. Choose 1 to 5."
     for key, readers in _READERS.items():
         if key in given and method not in readers:
             yield (

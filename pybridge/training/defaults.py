@@ -4,15 +4,33 @@ from collections.abc import Mapping
 from typing import Any
 
 from pybridge.arena.match import TRAINING_BOTS
-from pybridge.choices import Method
+from pybridge.choices import Method, Mode
 
 Raw = Mapping[str, Any]
 
 # For any run in one of the game's own modes. Its maps are the mode's training maps.
 WHOLE_GAME: Raw = {
-    "generations": 40,
+    "generations": 26,
     "duel": {"seconds": 120},
     "final": {"play_off_matches": 96, "score_matches": 96, "seconds": 300},
+}
+
+# Where tactics differs from a duel. More seats cost more, and so there are fewer generations.
+TACTICS_IN: Mapping[Mode, Raw] = {
+    "ffa": {
+        "generations": 14,
+        "duel": {"seconds": 60},
+        "tactics": {"tables": ("ffa", "target"), "caution": 0, "league": 0},
+    },
+    "team": {
+        "generations": 14,
+        "duel": {"seconds": 60},
+        "tactics": {"tables": ("team",), "caution": 1, "league": 0},
+    },
+    "ctf": {
+        "generations": 10,
+        "tactics": {"tables": ("ctf", "carrier", "flags"), "caution": 0.5, "league": 0},
+    },
 }
 
 _BY_TURNS = {"shared_seeds": True, "opponent": {"bots": TRAINING_BOTS}}
@@ -33,5 +51,5 @@ LIVE_TACTICS: Raw = {
     "generations": 10,
     "duel": {"seconds": 60},
     "final": {"seconds": 60},
-    "tactics": {"candidates": 4, "trials": 1},
+    "tactics": {"candidates": 4, "trials": 1, "league": 0},
 }

@@ -1,6 +1,7 @@
 """Scores players on fixed seeds."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import ceil, log2
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from pybridge.analysis.scores import Evaluation
 from pybridge.arena.match import Match, Player, Stock, line_up, versus
 from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.terms import Terms
+from pybridge.choices import Level
 from pybridge.recording import Recording, check_length, recording_of
 from pybridge.results import Detail, Result
 from pybridge.training.pool import Pool
@@ -30,23 +32,37 @@ def usual_matches(terms: Terms) -> int:
     return 96 if terms.whole_game else 100
 
 
-def seated_match(terms: Terms, player: Player, opponent: Player, seed: int, turn: int) -> Match:
+def seated_match(
+    terms: Terms,
+    player: Player,
+    opponent: Player,
+    seed: int,
+    turn: int,
+    levels: tuple[Level, Level] | None = None,
+) -> Match:
     """In each frame the first seat moves first. Against a stock bot that is the agent, as it is
     a person on a server. Two players of one kind take that place by turns, as teams do red."""
     by_turns = terms.has_teams or isinstance(player, Stock) == isinstance(opponent, Stock)
     last = seed % 2 == 1 if by_turns else isinstance(player, Stock)
-    return Match(terms.turn(turn), line_up(terms, player, opponent, last=last), seed)
+    seats = line_up(terms, player, opponent, last=last)
+    if levels:
+        seats = tuple(replace(seat, level=levels[not seat.scored]) for seat in seats)
+    return Match(terms.turn(turn), seats, seed)
 
 
 def evaluate_pairs(
-    pool: Pool, terms: Terms, pairs: Sequence[tuple[Player, Player]], seeds: Sequence[int]
+    pool: Pool,
+    terms: Terms,
+    pairs: Sequence[tuple[Player, Player]],
+    seeds: Sequence[int],
+    levels: Sequence[tuple[Level, Level]] = (),
 ) -> list[Evaluation]:
     """Scores the first of each pair, all on the same seeds and maps, and in shared batches."""
     pool.check(terms)
     results = pool.play(
         [
-            seated_match(terms, *pair, seed, turn)
-            for pair in pairs
+            seated_match(terms, *pair, seed, turn, levels[number] if levels else None)
+            for number, pair in enumerate(pairs)
             for turn, seed in enumerate(seeds)
         ]
     )

@@ -21,9 +21,7 @@ from pybridge.training.config import Config
 def strategy_for(config: Config) -> Strategy:
     match config.method:
         case "tactics":
-            return TacticsStrategy(
-                config.tactics, config.duel.mode, _tactician(config.tactics.start)
-            )
+            return TacticsStrategy(config.tactics, _tactician(config.tactics.start))
         case "credit":
             return CreditStrategy(config.lattice, config.credit)
         case "online":

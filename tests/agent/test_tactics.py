@@ -29,7 +29,7 @@ class Mind:
         self.own, self.players = self.world["own"][0], self.world["players"][0]
         self.items, self.missiles = self.world["items"][0], self.world["missiles"][0]
         self.set(self.own, alive=1, health=100, eye=26, clear=256, weapon=2, dice=0.5, on_ground=1)
-        self.own["ammo"] = -1
+        self.own["ammo"], self.own["room"] = -1, 256
         self.own["ammo"][1:3] = 999, 100
         self.own["route"]["seconds"] = 2
         self.items["taken"] = self.items["missing"] = NEVER
@@ -103,10 +103,11 @@ def test_without_routes_it_walks_on_and_turns_from_walls():
     mind.own["route"]["seconds"] = NEVER
     assert mind.decide()["forward"] > 0.5
     mind.own["clear"] = 30
-    assert abs(mind.decide()["turn"]) > 30
+    commands = mind.decide()
+    assert commands["turn"] == commands["sweep"] > 15
 
 
-@pytest.mark.parametrize(("distance", "weapon"), [(300, "lightning"), (1200, "railgun")])
+@pytest.mark.parametrize(("distance", "weapon"), [(450, "lightning"), (1200, "railgun")])
 def test_it_picks_its_weapon_by_range(distance, weapon):
     mind = Mind()
     mind.hold("lightning", "railgun", "shotgun")
@@ -153,6 +154,45 @@ def test_it_takes_their_flag_and_brings_it_home(carrying, goal):
     mind = Mind(("red_flag", 9), ("blue_flag", 9), ("armour_shard", 2), players=4)
     mind.set(mind.own, team=1, carrying=carrying)
     mind.own["news"]["their_flag"] = carrying
+    mind.decide()
+    assert mind.goal == goal
+
+
+def test_in_a_fight_it_crosses_the_line_of_fire_on_the_side_with_room():
+    for walled, side in ((slice(1, 4), 1), (slice(5, 8), -1)):
+        mind = Mind(("red_armour", 2))
+        mind.own["room"][walled] = 10
+        mind.see(x=500)
+        assert mind.decide()["right"] * side > 0.7
+
+
+def test_it_backs_away_from_a_grenade():
+    mind = Mind(("red_armour", 2))
+    mind.set(mind.missiles[0], weapon=4, x=100)
+    assert mind.decide()["forward"] < -0.9
+
+
+def test_when_stuck_it_dashes_where_there_is_room():
+    mind = Mind(("red_armour", 2))
+    mind.own["room"] = 0, 0, 200, 0, 0, 0, 0, 0
+    dashes = [c for c in (mind.decide() for _ in range(30)) if not c["travel"]]
+    assert dashes and all(dash["right"] < -0.9 for dash in dashes)
+
+
+@pytest.mark.parametrize(("alive", "goal"), [(2, "red_armour"), (3, "railgun")])
+def test_in_a_crowd_it_wants_a_weapon_first(alive, goal):
+    mind = Mind(("red_armour", 2), ("railgun", 2), players=8)
+    mind.players["dead"][alive:] = 1
+    mind.decide()
+    assert mind.goal == goal
+
+
+@pytest.mark.parametrize(("mate", "goal"), [(-4000, "blue_flag"), (4000, "red_flag")])
+def test_the_hindmost_guards_the_flag(mate, goal):
+    mind = Mind(("red_flag", -25), ("blue_flag", 9), players=4)
+    mind.set(mind.items[0], travel=25)
+    mind.set(mind.own, team=1)
+    mind.see(1, x=mate, ally=1, known=1)
     mind.decide()
     assert mind.goal == goal
 

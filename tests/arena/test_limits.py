@@ -7,6 +7,7 @@ from pybridge.agent.policy import Policy
 from pybridge.agent.senses import OPPONENT, Sensor
 from pybridge.arena.loop import play_batch
 from pybridge.arena.match import Seat, Stock, versus
+from pybridge.arena.room import Room
 from pybridge.arena.terms import Terms
 from pybridge.schema import ITEM_KINDS, NEVER, YAW
 from staging import HALL, HEARD, LIMITED, SEEN, Scene, furnished, place, wrapped
@@ -30,7 +31,7 @@ def opponent(scene):
     return scene.world(0)["players"][..., 1]
 
 
-@pytest.mark.parametrize(("level", "late"), [(5, LATE), (3, 4), (1, 6)])
+@pytest.mark.parametrize(("level", "late"), [(5, LATE), (3, 4), (1, 7)])
 def test_others_are_seen_late_and_its_own_state_at_once(engine, level, late):
     terms = Terms("duel", map="room", room=HALL, level=level)
     scene = Scene(engine, terms, [[WATCHER, (1500, -100, 90)]]).run(12, RUN, RUN)
@@ -38,6 +39,27 @@ def test_others_are_seen_late_and_its_own_state_at_once(engine, level, late):
     assert np.array_equal(place(opponent(scene))[late:], place(scene.states(1))[:-late])
     assert np.array_equal(place(scene.world(0)["own"]), place(scene.states(0)))
     assert np.ptp(scene.states(1)["y"]) > 300
+
+
+def test_at_auto_the_side_that_is_ahead_gets_slower_and_its_victim_quicker(engine):
+    terms = Terms("deathmatch", "railgun", room=Room(512, ()), level="auto")
+    scene = Scene(engine, terms, [[WATCHER, (40, 0, 180)]])
+    while scene.states(0)["frags"][-1, 0] < 2:
+        own, other = (scene.states(seat)[-1, 0] for seat in (0, 1))
+        yaw = np.angle((place(other) - place(own)) @ [1, 1j, 0], deg=True)
+        scene.run(1, FIRE | {"turn": wrapped(yaw - own["yaw"])})
+    scene.run(2).run(3, {"turn": 179}, {}).run(30).run(20, {"turn": 179}, {"turn": 179})
+    winner, loser = (
+        np.abs(wrapped(np.diff(scene.states(n)["yaw"][-20:, 0]))).max() for n in (0, 1)
+    )
+    assert (winner, loser) == pytest.approx((30, 44.4), abs=0.5)  # levels 2.4 and 3.6
+
+
+def test_a_low_level_is_unsteady_only_while_it_fires(engine):
+    terms = Terms("sparring", "machinegun", room=HALL, level=1)
+    scene = Scene(engine, terms, [[WATCHER, BEHIND_THE_COLUMN]]).run(100, FIRE, {})
+    firing, calm = (wrapped(np.diff(scene.states(n)["yaw"][:, 0])).std() for n in (0, 1))
+    assert calm < 1.5 and firing > 6
 
 
 def test_a_shot_and_its_damage_are_learnt_of_late(engine):

@@ -105,7 +105,7 @@ class Checking(pybridge.Policy):
 
     def __init__(self):
         self.champion = pybridge.load_agent("champion")
-        self.sensor, self.decisions = self.champion.sensor, 0
+        self.sensor, self.decisions = self.champion.sensor, []
         self.form = observation_form("named", self.sensor, 6)
 
     def decide(self, seen):
@@ -115,8 +115,8 @@ class Checking(pybridge.Policy):
         for part in Seen._fields[3:]:
             raw = structured_to_unstructured(getattr(seen, part).reshape(len(seen.anew), -1))
             shown = np.dstack([values for key, values in named.items() if key.startswith(part)])
-            assert np.array_equal(shown[:, : raw.shape[1]], raw)
-        self.decisions += 1
+            np.testing.assert_array_equal(shown[:, : raw.shape[1]], raw, part)
+        self.decisions.append(seen.own["time"])
         return self.seats.decide(seen)
 
 
@@ -125,7 +125,7 @@ class Checking(pybridge.Policy):
 def test_the_bounds_cut_nothing_that_happens_in_play(mode):
     policy, terms = Checking(), {"mode": mode, "map": MAPS[mode], "players": 6, "seconds": 40}
     pybridge.evaluate(policy, matches=2, duel=terms, workers=1)
-    assert policy.decisions >= 400
+    assert len(policy.decisions) >= 400
 
 
 @pytest.mark.engine

@@ -10,7 +10,7 @@ START = Tactician.by_hand()
 
 
 def learn(play, generations=12, **settings):
-    strategy = TacticsStrategy(TacticsSettings(**settings), "duel", START)
+    strategy = TacticsStrategy(TacticsSettings(**settings), START)
     state = strategy.start(np.random.default_rng(0))
     for generation in range(generations):
         rng = np.random.default_rng(generation)
@@ -25,10 +25,31 @@ def test_it_finds_what_pays_through_noise_and_easy_maps():
         gain = np.log(tables["worth"]["grenade"]) - tables["rocket"]["far"]
         return Result(frags=round(4 * gain + 1000 * entry.trial + rng.normal(0, 8)))
 
-    learnt, start = learn(play).tables(), START.tables()
+    learnt, start = learn(play, league=0).tables(), START.tables()
     assert learnt["worth"]["grenade"] > 1.5 * start["worth"]["grenade"]
     assert learnt["rocket"]["far"] < start["rocket"]["far"] - 1
     assert abs(learnt["railgun"]["far"] - start["railgun"]["far"]) < 0.7
+
+
+def test_only_the_named_tables_change():
+    learnt = learn(lambda entry, rng: Result(frags=rng.integers(9)), 2, tables=("ctf",))
+    assert [name for name, row in learnt.tables().items() if row != START.tables()[name]] == ["ctf"]
+    assert np.array_equal(learnt.rules, START.rules)
+
+
+def test_the_league_has_past_selves_and_styles_and_one_rival_for_a_trial():
+    rivals = {}
+
+    def play(entry, rng):
+        rivals.setdefault((id(rng), entry.trial), (rng, set()))[1].add(entry.rival)
+        return Result(frags=rng.integers(9))
+
+    learn(play, league=0.5, candidates=4)
+    assert all(len(met) == 1 for _, met in rivals.values())
+    past = [rival for _, met in rivals.values() for rival in met if rival]
+    assert 12 < len(past) < 36
+    assert len({rival.rules.tobytes() for rival in past}) > 4
+    assert max(rival.tables()["railgun"]["far"] for rival in past) > 8
 
 
 def test_equal_results_change_nothing():

@@ -68,7 +68,9 @@ def test_the_console_answers_and_names_stay_text(openarena):
             f"pb_add {'x' * 32}": "a name has",
             "pb_remove Nobody": "Nobody is not in pb_bots",
             "pb_remove Big Joe": "usage",
-            "pb_add Ann level 2 model major": "added Ann",
+            "pb_add Ann level AUTO": "added Ann",
+            "pb_bots": r"Ann\level\auto",
+            "pb_add Ann level 2 model major": "changed Ann",
         }.items():
             assert answer in console.ask(line)
         game.until(lambda frame: names(frame) == sorted([*odd, "Ann"]))

@@ -4,35 +4,48 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "drive.h"
 #include "request.h"
+
+enum { SEATS = 2, ROWS = 2 * SEATS };
 
 static long accepted;
 
+static void check_limits(pb_limits_t limits) {
+    assert(limits.reaction >= 0 && limits.reaction <= PB_MAX_REACTION_MSEC && limits.view >= 0);
+}
+
 static void check_sensor(pb_sensor_t sensor) {
     assert(sensor.size >= 0 && sensor.size <= PB_MAX_GRID_SIZE && sensor.width >= 1);
+    if (sensor.limited) check_limits(sensor.limits);
 }
 
 static void read_request(pb_message_t *message) {
     static pb_setup_t setup;
     static pb_start_t start;
     static pb_drive_t drive;
-    static pb_command_t commands[2][PB_SIDES];
-    if (pb_message_is(message, "setup")) pb_request_setup(message, &setup);
-    else if (pb_message_is(message, "start")) pb_request_start(message, &start);
-    else if (pb_message_is(message, "act")) pb_request_act(message, 2, commands);
-    else pb_request_drive(message, &drive);
-    if (message->bad_key) return;
-    accepted++;
+    static pb_command_t commands[ROWS];
+    static pb_limits_t limits[ROWS];
     if (pb_message_is(message, "setup")) {
-        for (int side = 0; side < PB_SIDES; side++)
-            assert(!setup.sides[side].bot[0] || pb_name_is_safe(setup.sides[side].bot));
+        pb_request_setup(message, &setup);
+        for (int i = 0; !message->bad_key && i < setup.seats; i++)
+            assert(!setup.entrants[i].bot[0] || pb_name_is_safe(setup.entrants[i].bot));
     } else if (pb_message_is(message, "start")) {
-        assert(start.matches >= 1 && start.matches <= PB_MAX_MATCHES);
-        for (int side = 0; side < PB_SIDES; side++) check_sensor(start.sensors[side]);
-    } else if (pb_message_is(message, "drive")) {
-        check_sensor(drive.sensor);
-        for (size_t i = 0; i < drive.join_count; i++) assert(pb_name_is_safe(drive.join[i]));
+        pb_request_start(message, SEATS, &start);
+        assert(message->bad_key || (start.matches >= 1 && start.matches <= PB_MAX_MATCHES));
+        for (int i = 0; !message->bad_key && i < SEATS; i++) check_sensor(start.sensors[i]);
+    } else if (pb_message_is(message, "act")) {
+        pb_request_act(message, ROWS, commands);
+        if (pb_message_limits(message, message->root, limits, ROWS))
+            for (int i = 0; i < ROWS; i++) check_limits(limits[i]);
+    } else {
+        pb_drive_read(message, &drive);
+        for (int i = 0; !message->bad_key && i < drive.bot_count; i++) {
+            check_sensor(drive.bots[i].sensor);
+            assert(!strpbrk(drive.bots[i].name, "\\\";\n") && pb_is_word(drive.bots[i].model));
+        }
     }
+    accepted += !message->bad_key;
 }
 
 static size_t mutate(char *bytes, size_t size) {

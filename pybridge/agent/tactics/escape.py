@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pybridge.agent.tactics.body import Body, Mask, heading
-from pybridge.agent.tactics.footwork import Step
+from pybridge.agent.tactics.body import Body, Mask, dot, heading
+from pybridge.agent.tactics.footwork import WAYS, Step
 
-RADIUS = 48
+RADIUS, ENOUGH_ROOM = 48, 128
 PATIENCE, PATIENCE_ON_A_RIDE, DASH = 0.9, 2.3, 0.25  # seconds
 FLUNG = 400  # a vertical speed that no jump reaches
 
@@ -31,11 +31,14 @@ class Escape:
         stuck: Mask = body.time - self._since > patience
         if stuck.any():
             self._tries += stuck
-            self._way[stuck] = heading(body.route["yaw"] + 60 + 240 * body.roll(1))[stuck]
+            aside = heading(body.route["yaw"] + 60 + 240 * body.roll(1))[stuck, None]
+            room = np.minimum(body.own["room"][stuck] / ENOUGH_ROOM, 1)
+            self._way[stuck] = WAYS[::2][(3 * room + dot(WAYS[::2], aside)).argmax(1)]
             self._until[stuck] = (body.time + DASH * self._tries)[stuck]
             self._since[stuck] = body.time[stuck] - PATIENCE / 3
             step.jump[stuck] = body.roll(2)[stuck] < 0.5
         dashing = body.time < self._until
         np.copyto(step.direction, self._way, where=dashing)
         step.travel[dashing] = 0
+        step.jump[dashing & (body.own["on_ground"] == 0)] = True  # in water, that swims upward
         return stuck

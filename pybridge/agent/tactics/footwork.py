@@ -9,11 +9,12 @@ from pybridge.agent.policy import NO_RULE, Records
 from pybridge.agent.senses import Floats, Indices
 from pybridge.agent.tactics.body import DELAY, Body, Mask, Places, cross, dot, heading, places
 from pybridge.agent.tactics.target import Target
-from pybridge.agent.tactics.weights import STEP, WEAPONS, Weights
+from pybridge.agent.tactics.weights import STEP, WEAPONS, Table, Weights
 from pybridge.schema import NEVER
 
 # A rule's situation, with the difference in each sense that counts as a distance of 1.
 SITUATION = {"distance": 300.0, "edge": 1.0, "long_gun": 1.0}
+GRENADE, BLAST = WEAPONS.index("grenade"), 190
 LONG_GUNS = np.isin(WEAPONS, ("machinegun", "lightning", "railgun"))
 
 # The sixteen directions that it chooses from, and the two measured ones on either side of each.
@@ -55,12 +56,20 @@ class Footwork:
         self._way[seats] = self._barred[seats] = 0
 
     def step(
-        self, body: Body, target: Target, missiles: Records, edge: Floats, close_in: Floats
+        self,
+        body: Body,
+        target: Target,
+        missiles: Records,
+        edge: Floats,
+        close_in: Floats,
+        temper: Table,
     ) -> Step:
         weights, route = self._weights, body.route
         present = np.array([target.distance, edge, LONG_GUNS[target.weapon]])[:, :, None]
         rule = np.square(self._situations - present / self._scales).sum(0).argmin(1)
         approach, circle, travel, hide, reverse, jump = self._steps[:, self._seats, rule]
+        approach, circle = approach + close_in + temper["approach"], circle + temper["circle"]
+        travel, hide = travel + temper["travel"], hide + temper["hide"]
         fighting, routed = target.unseen < weights["fight"], route["seconds"] < NEVER
 
         offset = target.place - body.place
@@ -68,7 +77,7 @@ class Footwork:
         self._barred = np.where(route["balked"] > 0, self._way, self._barred * 0.7)
         momentum = weights["momentum"] * np.where(body.dice < reverse, np.float32(-2), 1)
         dodge = self._dodge(body, missiles)
-        pull = toward * (approach + close_in) + onward * travel + dodge - self._barred * 2
+        pull = toward * approach + onward * travel + dodge - self._barred * 2
         pull += (body.velocity / 640 + self._way / 2) * momentum
         hide = hide + weights["hide_to_reload"] * (body.own["reload"] > 350)
         cramped = np.exp(-np.minimum(body.own["room"] / weights["elbow_room"][:, None], 50))
@@ -87,13 +96,20 @@ class Footwork:
         return Step(direction, np.where(own_way, np.float32(ASIDE), 1), jumping, rule)
 
     def _dodge(self, body: Body, missiles: Records) -> Places:
-        velocities = places(missiles, "v")
+        dodge = np.zeros(len(missiles), np.complex64)
+        seats, rows = np.nonzero(missiles["weapon"])
+        if not len(seats):
+            return dodge
+        flying, weights = missiles[seats, rows], self._weights
+        velocities = places(flying, "v")
         speeds = np.abs(velocities) + 1
         lines = velocities / speeds
-        offsets = body.place[:, None] - places(missiles) - velocities * DELAY
+        offsets = body.place[seats] - places(flying) - velocities * DELAY
         seconds = dot(lines, offsets) / speeds
-        beside = cross(lines, offsets + body.velocity[:, None] * np.clip(seconds, 0, 0.2))
-        danger = (np.abs(beside) < self._weights["dodge_range"][:, None]) & (seconds > 0)
-        danger &= (seconds < 1) & (missiles["weapon"] > 0)
-        away: Places = (lines * 1j * np.copysign(danger, beside, dtype=np.float32)).sum(1)
-        return away * self._weights["dodge"]
+        beside = cross(lines, offsets + body.velocity[seats] * np.minimum(seconds, 0.2))
+        danger = (np.abs(beside) < weights["dodge_range"][seats]) & (seconds > 0) & (seconds < 1)
+        away = lines * 1j * np.copysign(danger * weights["dodge"][seats], beside)
+        distances = np.abs(offsets) + 1
+        lying = (flying["weapon"] == GRENADE) & (distances < BLAST)
+        np.add.at(dodge, seats, away + offsets * (lying * weights["grenades"][seats] / distances))
+        return dodge

@@ -7,18 +7,18 @@ from pybridge.agent.senses import Floats, Indices
 from pybridge.agent.tactics.body import RUN_SPEED, Body, Mask, Places, dot, heading, places
 from pybridge.agent.tactics.needs import RESPAWN, Needs
 from pybridge.agent.tactics.target import Target
+from pybridge.agent.tactics.temper import CTF, RED_FLAG, TEAM, Temper
 from pybridge.agent.tactics.weights import Weights
 from pybridge.schema import ITEM_KINDS, MAX_ITEMS, NEVER
 
 GOALS = (*ITEM_KINDS, "hunt", "escort", "roam", "switch")
 HUNT, ESCORT, ROAM, SWITCH = range(len(ITEM_KINDS), len(GOALS))
-RED_FLAG = ITEM_KINDS.index("red_flag")
 DROPPED_ROWS = 6
 HOME, CARRIED = 0, 1
 TOUCH, FAR_SIDE = 1, 3
 
 PATROL = 0.01  # the worth of visiting an item that it has no use for
-ARRIVED = 40
+ARRIVED, GUARD_RANGE = 40, 1000
 # It shuns a goal for a time once it has come no nearer for so many seconds. Each
 # failure doubles that time.
 PATIENCE, SHUN, SWITCH_PATIENCE = 4, 4, 8
@@ -40,7 +40,7 @@ class Goals:
         self._shunned_until[seats] = self._switch_until[seats] = self._gain_time[seats] = 0
         self._failures[seats] = 0
 
-    def plan(self, seen: Seen, body: Body, target: Target, edge: Floats) -> None:
+    def plan(self, seen: Seen, body: Body, target: Target, edge: Floats, temper: Temper) -> None:
         spent = self._review(body)
         items, seats = seen.items, self._seats
         shape = len(seats), OTHERS + items.shape[1]
@@ -49,12 +49,19 @@ class Goals:
         kinds[:, :OTHERS], kinds[:, OTHERS:] = (HUNT, ESCORT, ROAM), items["kind"]
         spots[:, OTHERS:], zs[:, OTHERS:] = places(items), items["z"]
 
-        fresh = np.exp(-np.minimum(target.unknown / self._weights["goals"]["memory"], 50))
-        scores[:, OTHERS:] = self._item_scores(
-            body, items, kinds[:, OTHERS:], spots[:, OTHERS:], target, edge, fresh
-        )
+        weights = self._weights["goals"]
+        fresh = np.exp(-np.minimum(target.unknown / weights["memory"], 50))
+        offsets, to_target = spots[:, OTHERS:] - body.place[:, None], target.place - body.place
+        liking = (weights["toward"] + weights["toward_edge"] * edge) * fresh
+        pull = to_target / (np.abs(to_target) + 1) * liking
+        leanings = dot(offsets, pull[:, None]) / (np.abs(offsets) + 1)
+        scores[:, OTHERS:] = self._item_scores(body, items, kinds[:, OTHERS:], leanings, temper)
+        if (in_ctf := temper.game >= CTF).any():
+            flags = (kinds >= RED_FLAG) & (kinds < HUNT) & in_ctf[:, None]
+            np.copyto(scores, self._flag_scores(seen, body, kinds, spots), where=flags)
+        scores[:, OTHERS:] *= items["travel"] < NEVER
         scores[:, 0], spots[:, 0], zs[:, 0] = (
-            self._hunt(body, target, edge, fresh),
+            self._hunt(body, target, edge, fresh) * temper.shifts["hunt"],
             target.place,
             target.floor,
         )
@@ -63,7 +70,7 @@ class Goals:
         scores *= self._shunned_until[:, : shape[1]] <= body.time[:, None]
         scores[:, 2], spots[:, 2], zs[:, 2] = 1e-6, *self._roam(body, spent)
         self._choice %= shape[1]  # a live server's map may change
-        scores[seats, self._choice] *= self._weights["goals"]["loyalty"]
+        scores[seats, self._choice] *= weights["loyalty"]
 
         choice = scores.argmax(1)
         changed = (choice != self._choice) | spent
@@ -111,41 +118,32 @@ class Goals:
         return spent
 
     def _item_scores(
-        self,
-        body: Body,
-        items: Records,
-        kinds: Indices,
-        spots: Places,
-        target: Target,
-        edge: Floats,
-        fresh: Floats,
+        self, body: Body, items: Records, kinds: Indices, leanings: Floats, temper: Temper
     ) -> Floats:
         weights = {name: column[:, None] for name, column in self._weights["goals"].items()}
-        flags = kinds >= RED_FLAG
-        team_deathmatch = (body.own["team"] > 0) & ~flags.any(1)
-        respawn = RESPAWN.take(kinds + team_deathmatch[:, None] * len(ITEM_KINDS))
+        respawn = RESPAWN.take(kinds + (temper.game == TEAM)[:, None] * len(ITEM_KINDS))
         travel, timed = items["travel"], respawn - items["taken"]
         guessed = np.maximum(respawn * weights["doubt"], 3) - items["missing"]
         wait = np.where(timed > -1, timed, guessed)
-        worths = self._needs.worths(body).take(kinds + self._seats[:, None] * len(ITEM_KINDS))
+        worths = self._needs.worths(body, temper.shifts)
+        worths = worths.take(kinds + self._seats[:, None] * len(ITEM_KINDS))
         worths = worths * (wait < travel + weights["early"]) + PATROL
+        seconds = np.maximum(travel, wait * (worths > PATROL)) + weights["offset"]
+        exponents = np.minimum(leanings - weights["haste"] * np.log(seconds), 30)
+        scores: Floats = worths * np.exp(np.maximum(exponents, -40)) * (kinds > 0)
+        return scores
 
-        offsets, to_target = spots - body.place[:, None], target.place - body.place
-        along = dot(offsets, (to_target / (np.abs(to_target) + 1))[:, None]) / (np.abs(offsets) + 1)
-        liking = (weights["toward"] + weights["toward_edge"] * edge[:, None]) * fresh[:, None]
-        cost = weights["haste"] * np.log(
-            np.maximum(travel, wait * (worths > PATROL)) + weights["offset"]
-        )
-        scores: Floats = worths * np.exp(np.clip(liking * along - cost, -40, 40))
-        if flags.any():
-            np.copyto(scores, self._flag_scores(body, kinds), where=flags)
-        return scores * ((travel < NEVER) & (kinds > 0))
-
-    def _flag_scores(self, body: Body, kinds: Indices) -> Floats:
+    def _flag_scores(self, seen: Seen, body: Body, kinds: Indices, spots: Places) -> Floats:
         weights, news = self._weights["flags"], body.news
         carrying = body.own["carrying"] > 0
         ours = kinds == (RED_FLAG - 1 + body.own["team"])[:, None]
         at_our_base = carrying * weights["bring_home"] * np.where(news["own_flag"] == HOME, 1, 0.2)
+        base = spots[self._seats, ours.argmax(1)]
+        away, others = np.abs(body.place - base), np.abs(places(seen.players) - base[:, None])
+        mates = seen.players["ally"] * seen.players["known"] > 0
+        hindmost = ~(mates & (others < away[:, None])).any(1) & seen.players["ally"].any(1)
+        guarding = hindmost & (news["own_flag"] == HOME) & ~carrying
+        at_our_base += guarding * weights["guard"] * away / GUARD_RANGE
         at_their_base = ~carrying * np.maximum(
             weights["take"] * (news["their_flag"] == HOME),
             weights["recover"] * (news["own_flag"] != HOME),

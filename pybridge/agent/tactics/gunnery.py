@@ -69,7 +69,8 @@ class Gunnery:
         return np.where(loaded, merits, -np.inf).argmax(1), best
 
     def close_in(self, held: Indices) -> Floats:
-        return self._handling[-1, self._seats, held]
+        close_in: Floats = self._handling[-1, self._seats, held]
+        return close_in
 
     def aim(self, body: Body, target: Target, players: Records, held: Indices, edge: Floats) -> Aim:
         weights, own, route = self._weights, body.own, body.route
@@ -115,7 +116,9 @@ class Gunnery:
         attack &= np.minimum(own["clear"], target.distance) >= EXPLOSIVE[held] * weights["blast"]
         if players["ally"].any():
             attack &= ~_ally_in_line(body, players, yaw, target.distance)
-        return Aim(turn, pitch, sweep * (look == TARGET), attack, look)
+        # Unless it is about to fire, it spreads a turn over both frames, so that it looks smooth.
+        later = turn * (look == ROUTE) * (route["needs_view"] == 0) / 2
+        return Aim(turn - later, pitch, sweep * (look == TARGET) + later, attack, look)
 
     @staticmethod
     def _onward(body: Body) -> Floats:

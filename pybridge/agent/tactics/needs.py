@@ -4,7 +4,7 @@ import numpy as np
 
 from pybridge.agent.senses import Floats
 from pybridge.agent.tactics.body import Body
-from pybridge.agent.tactics.weights import TABLES, WEAPONS, Weights
+from pybridge.agent.tactics.weights import TABLES, WEAPONS, Table, Weights
 from pybridge.schema import ITEM_KINDS
 
 
@@ -13,13 +13,16 @@ def _kinds(*names: str) -> list[int]:
 
 
 _ARMOUR = _kinds("armour_shard", "yellow_armour", "red_armour")
-_ARMOUR_GIVEN = np.float32([5, 50, 100])
+_ARMOUR_GIVEN = np.array([5, 50, 100], np.float32)
 _HEALTH = _kinds("health_5", "health_25", "health_50", "mega_health")
-_HEALTH_GIVEN, _HEALTH_LIMIT = np.float32([5, 25, 50, 100]), np.float32([200, 100, 100, 200])
+_HEALTH_GIVEN, _HEALTH_LIMIT = (
+    np.array([5, 25, 50, 100], np.float32),
+    np.array([200, 100, 100, 200], np.float32),
+)
 _FIRST_GUN = WEAPONS.index("machinegun")
 _GUNS = _kinds(*WEAPONS[_FIRST_GUN:])
 _AMMO = _kinds(*(f"{name}_ammo" for name in WEAPONS[_FIRST_GUN:]))
-_PLENTY = np.float32([100, 15, 10, 15, 150, 15, 100, 20])  # of shots, for each gun
+_PLENTY = np.array([100, 15, 10, 15, 150, 15, 100, 20], np.float32)  # of shots, for each gun
 _GOOD = [WEAPONS.index(name) for name in ("rocket", "lightning", "railgun", "bfg")]
 _HOLDABLE = _kinds("teleporter", "medkit")
 _POWERUPS = _kinds("quad", "suit", "haste", "invisibility", "regeneration")
@@ -43,7 +46,7 @@ class Needs:
         self._ammo_share = worth["ammo"][:, None]
         self._full[:, _AMMO] = self._full[:, _GUNS]
 
-    def worths(self, body: Body) -> Floats:
+    def worths(self, body: Body, temper: Table) -> Floats:
         """As (seat, kind)."""
         own, weights = body.own, self._weights
         health, ammo = own["health"][:, None], own["ammo"][:, _FIRST_GUN : len(WEAPONS)]
@@ -56,6 +59,8 @@ class Needs:
         short = np.maximum(1 - ammo / _PLENTY, 0) ** 2 * self._ammo_share
         use[:, _GUNS] = np.where(ammo <= 0, new, short * (ammo < _PLENTY * 0.6))
         use[:, _AMMO] = np.where(ammo == 0, new, np.where(ammo < 0, short / 8, short))
+        use[:, _GUNS + _AMMO] *= temper["weapons"][:, None]
+        use[:, _ARMOUR + _HEALTH] *= temper["supplies"][:, None]
         use[:, _HOLDABLE] = own["holding"][:, None] == 0
         worths: Floats = self._full * np.maximum(use, 0)
         return worths

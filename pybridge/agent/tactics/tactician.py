@@ -14,6 +14,7 @@ from pybridge.agent.tactics.footwork import SITUATION, Footwork, first_rules
 from pybridge.agent.tactics.goals import Goals
 from pybridge.agent.tactics.gunnery import Gunnery
 from pybridge.agent.tactics.target import Target, weapon_numbers
+from pybridge.agent.tactics.temper import Temper
 from pybridge.agent.tactics.weights import (
     FACTORS,
     LARGEST,
@@ -96,23 +97,26 @@ class _SeatedTacticians(Policy):
         self._target, self._goals = Target(weights, count), Goals(weights, count)
         self._gunnery, self._escape = Gunnery(weights, count), Escape(count)
         self._footwork = Footwork(weights, np.stack([agent.rules for agent in agents]))
-        self._decisions = 0
+        self._temper, self._decisions = Temper(weights, count), 0
 
     def decide(self, seen: Seen) -> Commands:
         target, goals, gunnery, footwork = self._target, self._goals, self._gunnery, self._footwork
+        temper = self._temper
         body, held = Body(seen.own), weapon_numbers(seen.own["weapon"])
         if seen.anew.any():
-            for part in (target, goals, footwork, self._escape):
+            for part in (target, goals, footwork, self._escape, temper):
                 part.forget(seen.anew)
         target.update(body, seen.players, held)
         if self._decisions % PLAN_INTERVAL == 0:
             self._weapon, merit = gunnery.choose(body, target, held)
-            self._edge = target.edge(body, merit)
-            goals.plan(seen, body, target, self._edge)
+            temper.update(seen, body)
+            self._edge = target.edge(body, merit, temper.shifts)
+            goals.plan(seen, body, target, self._edge, temper)
         self._decisions += 1
         goals.heed_locks(body)
         aim = gunnery.aim(body, target, seen.players, held, self._edge)
-        step = footwork.step(body, target, seen.missiles, self._edge, gunnery.close_in(held))
+        close_in = gunnery.close_in(held)
+        step = footwork.step(body, target, seen.missiles, self._edge, close_in, temper.shifts)
         goals.thwarted |= self._escape.overrule(body, step)
 
         x, y = goals.place.real, goals.place.imag

@@ -5,13 +5,16 @@ import numpy as np
 from pybridge.agent.policy import Records
 from pybridge.agent.senses import Floats, Indices
 from pybridge.agent.tactics.body import TICK, Body, Mask, heading, places, wrapped, yaw_of
-from pybridge.agent.tactics.weights import WEAPONS, Weights
+from pybridge.agent.tactics.weights import WEAPONS, Table, Weights
 from pybridge.schema import NEVER
 
 SEEN = 2
 MACHINEGUN = WEAPONS.index("machinegun")
-HIT_DAMAGE = np.float32([10, 50, 7, 10, 60, 60, 8, 100, 20, 70])  # by weapon; a pellet is a hit
-HEALING = 0.993  # what is left of its wounds after a decision
+HIT_DAMAGE = np.array(
+    [10, 50, 7, 10, 60, 60, 8, 100, 20, 70], np.float32
+)  # by weapon; a pellet is a hit
+HEALING, AGEING = 0.993, 0.995  # what is left after a decision of its wounds, and of its newness
+HOP = 30
 TRUST_IN_A_SOUND = 0.4
 ATTACKER_DISTANCE = 400
 THEIR_VIEW = 45  # degrees to each side
@@ -30,12 +33,14 @@ class Target:
         self.place, self.velocity, self.swerve = np.zeros((3, count), np.complex64)
         self.z, self.vz, self.floor, self.wounds, self.distance = np.zeros((5, count), np.float32)
         self.unknown, self.unseen = np.full((2, count), NEVER, np.float32)  # for so many seconds
+        self._newness = np.zeros(count, np.float32)
         self.weapon = np.full(count, MACHINEGUN)
         self.airborne, self.crouching, self.carrying, self.unaware = np.zeros((4, count), bool)
 
     def forget(self, seats: Mask) -> None:
         self.unknown[seats] = self.unseen[seats] = NEVER
         self.wounds[seats] = self.who[seats] = 0
+        self._newness[seats] = 1
 
     def update(self, body: Body, players: Records, held: Indices) -> None:
         who = self._choose(body, players)
@@ -44,6 +49,7 @@ class Target:
         seen, heard = known == SEEN, known == 1
         gone = ((who != self.who) & (known > 0)) | (them["dead"] > 0)
         self.who = who
+        self._newness = np.maximum(self._newness * AGEING, them["dead"])
         self.wounds *= HEALING
         self.wounds += body.news["hits"] * HIT_DAMAGE[held]
         self.wounds[gone], self.weapon[gone], self.carrying[gone] = 0, MACHINEGUN, False
@@ -57,7 +63,8 @@ class Target:
         self.swerve = (velocity - self.velocity) * (seen & (self.unseen == 0))
         self.velocity = np.where(seen, velocity, self.velocity * 0.8)
         self.vz, self.airborne = them["vz"], seen & (them["on_ground"] == 0)
-        self.floor = np.where(self.airborne, np.minimum(self.floor, self.z), self.z)
+        floor = np.where(self.unseen < 0.5, np.minimum(self.floor, self.z), self.z - HOP)
+        self.floor = np.where(self.airborne, floor, self.z)
         np.copyto(self.weapon, weapon_numbers(them["weapon"]), where=them["weapon"] > 0)
         np.copyto(self.carrying, them["carrying"] > 0, where=seen)
         self.crouching = them["crouching"] > 0
@@ -88,13 +95,15 @@ class Target:
             self.place[hit] = (body.place + heading(yaws) * ATTACKER_DISTANCE)[hit]
             self.z[hit], self.floor[hit], self.unknown[hit] = body.z[hit], body.z[hit], 0
 
-    def edge(self, body: Body, merits: Floats) -> Floats:
+    def edge(self, body: Body, merits: Floats, temper: Table) -> Floats:
         """From -1, a sure loss, to 1. `merits` are of the weapons that it could fire."""
         weights, own = self._weights["edge"], body.own
         stack = own["health"] + np.minimum(own["armour"], 2 * own["health"])
         theirs = self._weights.weapons[1, self._seats, self.weapon]
         edge: Floats = np.tanh(
             weights["base"]
+            + temper["edge"]
+            + weights["respawned"] * self._newness
             + weights["stack"] * np.log(stack / 125 + 0.1)
             + weights["arms"] * merits
             + weights["their_arms"] * theirs

@@ -32,12 +32,14 @@ def _weights(table: Mapping[str, Any]) -> dict[str, Weight]:
 
 
 _FILE = tomllib.loads((files("pybridge.agent.tactics") / "weights.toml").read_text("utf-8"))
-_WEAPON, STEP = _FILE.pop("weapon"), _weights(_FILE.pop("step"))
+STEP = _weights(_FILE.pop("step"))
+_ALIKE = [_FILE.pop("weapon"), _FILE.pop("temper")]
+TEMPERS: tuple[str, ...] = tuple(_ALIKE[1]["start"])
 TABLES = {name: _weights(table) for name, table in _FILE.items()}
-for _name, _starts in _WEAPON.pop("start").items():
-    TABLES[_name] = _weights(
-        {key: _WEAPON[key] | {"start": start} for key, start in zip(_WEAPON, _starts, strict=True)}
-    )
+for _fields in _ALIKE:
+    for _name, _starts in _fields.pop("start").items():
+        _pairs = zip(_fields, _starts, strict=True)
+        TABLES[_name] = _weights({key: _fields[key] | {"start": start} for key, start in _pairs})
 WEIGHTS = {(table, name): each for table, row in TABLES.items() for name, each in row.items()}
 FACTORS = np.array([weight.factor for weight in WEIGHTS.values()])
 # By "table", "table.name", or the name of a rule's field.

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from pybridge.agent.senses import BLIND, DECISIONS_PER_SECOND, Floats
 from pybridge.arena.address import Address
+from pybridge.arena.limits import SeatLevels, first_level
 from pybridge.arena.live.frame import SPECTATOR, Drive, Frame, Order, Player
 from pybridge.arena.live.link import LiveLink
 from pybridge.arena.live.notes import Notes
@@ -45,7 +46,8 @@ class LiveArena:
                 "On a running server, one agent plays whoever is there. "
                 "For any other pairing, leave out --server."
             )
-        self._order = Order(NAME, seats[0].sensor, seats[0].level)
+        self._levels = SeatLevels([seat.level for seat in seats], 1)
+        self._order = Order(NAME, seats[0].sensor, first_level(seats[0].level))
         if self._frame:  # also tells the server the new sensor
             self._answer(self._frame)
         self._await_frame()
@@ -56,7 +58,10 @@ class LiveArena:
         self._answer(self._current(), commands[0, 0])
         self._await_frame()
         self._decisions += 1
-        return self._observation()
+        seen = self._observation()
+        if self._levels.follow(seen.states):
+            self._order = self._order._replace(level=float(self._levels.levels[0, 0]))
+        return seen
 
     def close(self) -> None:
         # A server forgets what it has not read when we hang up, so wait until the agent is gone.

@@ -25,7 +25,7 @@ class Listed(msgspec.Struct, frozen=True):
     model: str = ""
     agent: str = ""
     team: Annotated[int, Meta(ge=ANY_TEAM, le=BLUE)] = ANY_TEAM
-    level: Annotated[int, Meta(ge=0, le=5)] = 0
+    level: Annotated[int, Meta(ge=0, le=6)] = 0  # 6 is auto
 
 
 class _Player(msgspec.Struct):
@@ -142,7 +142,7 @@ class Order(NamedTuple):
 
     name: str
     sensor: Sensor
-    level: int = 5
+    level: float = 5
     team: int = ANY_TEAM
     model: str = "sarge"
     command: Floats | None = None
@@ -162,6 +162,7 @@ class Drive(NamedTuple):
             order._asdict()
             | {
                 "sensor": wire.sensor_fields(order.sensor, order.level),
+                "level": max(1, round(order.level)),  # what the scoreboard shows
                 "command": None if order.command is None else order.command.tobytes(),
             }
             for order in self.orders
