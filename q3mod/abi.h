@@ -167,7 +167,7 @@ typedef struct {
 enum {
     Q3_TRAVEL_USUAL = 0x011C0FBE,
     Q3_TRAVEL_HARMFUL = 0x00600000, /* through slime and lava */
-    Q3_LINK_WALK = 2,
+    Q3_LINK_WALK = 2, Q3_LINK_JUMP = 5,
     Q3_LINK_KIND = 0xFFFFFF,
     Q3_STANDING = 2,
     Q3_CROUCHING = 4,

@@ -42,10 +42,11 @@ void pb_surroundings_sense(pb_surroundings_t *memory, int client, const pb_playe
     const float *origin = pb_player(client)->origin;
     q3_vec3 waist = {origin[0], origin[1], origin[2] + WAIST}, spot;
     note_threat(memory, origin, players);
+    if (own->news.hurt) memory->hurt_until_time = pb_game.time + FIGHT_MSEC;
     bool fighting = own->alive && pb_game.time < memory->until_time;
+    bool wary = fighting || held_up || (own->alive && pb_game.time < memory->hurt_until_time);
     for (int direction = 0; direction < DIRECTIONS; direction++) {
-        float room = own->room[direction] =
-            fighting || held_up ? room_toward(waist, direction) : FURTHEST;
+        float room = own->room[direction] = wary ? room_toward(waist, direction) : FURTHEST;
         if (!fighting || room < RADIUS) continue;
         step(spot, waist, direction, fminf(room, COVER_AHEAD));
         own->cover[direction] = pb_trace(spot, memory->threat).fraction < 1;

@@ -6,7 +6,7 @@
 
 typedef struct {
     q3_vec3 threat; /* where it last saw the nearest opponent */
-    int until_time;
+    int until_time, hurt_until_time;
 } pb_surroundings_t;
 
 /* Fills in `room` and `cover`. Of opponents it uses only the late rows that the policy gets too. */

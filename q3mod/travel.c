@@ -8,6 +8,10 @@
 enum { LIBRARY_FULL_SPEED = 400, LOOK_AHEAD = 300, FEET = 24 };
 /* A sidestep is safe if, this far on, there is harmless ground at most so far below the feet. */
 enum { STEP_AHEAD = 44, SAFE_DROP = 72, STEP_HEIGHT = 18 };
+enum { JUMPING_SPEED = 280, EDGE_MARGIN = 10 };
+enum { LONGEST_RUN_UP = 10, STEPPING_BACK = 4 }; /* frames */
+enum { SOLID = Q3_CONTENTS_SOLID | Q3_CONTENTS_PLAYER_CLIP };
+static const float FRAME_SECONDS = PB_FRAME_MSEC / 1000.0f;
 static const float SKID_SECONDS = 0.12f, LEAST_FREE_SHARE = 0.25f, ASIDE_BELOW = 0.1f;
 
 void pb_travel_set_goal(pb_travel_t *travel, const q3_vec3 target) {
@@ -54,7 +58,59 @@ static void ask_library(pb_travel_t *travel, int client, int flags) {
         ask_library(travel, client, flags | Q3_TRAVEL_HARMFUL);
 }
 
+static bool is_safe(int client, const q3_vec3 direction, bool jumping) {
+    static const q3_vec3 MINS = {-15, -15, STEP_HEIGHT - FEET}, MAXS = {15, 15, 16};
+    const q3_player_t *player = pb_player(client);
+    float ahead = jumping ? 4 * STEP_AHEAD : STEP_AHEAD;
+    q3_vec3 to = {0, 0, player->origin[2]};
+    for (int i = 0; i < 2; i++)
+        to[i] = player->origin[i] + direction[i] * ahead + player->velocity[i] * SKID_SECONDS;
+    q3_trace_t way = pb_sweep(player->origin, to, MINS, MAXS, SOLID);
+    if (way.fraction < LEAST_FREE_SHARE) return false;
+    q3_vec3 below = {way.end[0], way.end[1], way.end[2] - FEET - SAFE_DROP};
+    q3_trace_t drop = pb_sweep(way.end, below, NULL, NULL, SOLID | Q3_CONTENTS_HARMFUL);
+    return drop.fraction < 1 && !(drop.contents & Q3_CONTENTS_HARMFUL);
+}
+
+static bool has_floor_next_frame(int client, const q3_vec3 direction) {
+    static const q3_vec3 MINS = {-15, -15, -FEET}, MAXS = {15, 15, 0};
+    const q3_player_t *player = pb_player(client);
+    q3_vec3 to = {0, 0, player->origin[2] + STEP_HEIGHT};
+    for (int i = 0; i < 2; i++)
+        to[i] = player->origin[i] + player->velocity[i] * FRAME_SECONDS + direction[i] * EDGE_MARGIN;
+    q3_vec3 below = {to[0], to[1], player->origin[2] - STEP_HEIGHT};
+    float fraction = pb_sweep(to, below, MINS, MAXS, SOLID).fraction;
+    return fraction > 0 && fraction < 1;
+}
+
+static bool is_slow(int client, const q3_vec3 way, float speed) {
+    const float *velocity = pb_player(client)->velocity;
+    return velocity[0] * way[0] + velocity[1] * way[1] < speed;
+}
+
+static pb_stride_t run_up(pb_travel_t *travel, int client) {
+    const float *way = travel->run_up.direction;
+    if (--travel->run_up_frames >= LONGEST_RUN_UP) return (pb_stride_t){{-way[0], -way[1]}, 0};
+    bool waits = travel->run_up_frames && is_slow(client, way, JUMPING_SPEED) &&
+                 has_floor_next_frame(client, way);
+    travel->run_up.up = !waits;
+    travel->run_up_frames *= waits;
+    return travel->run_up;
+}
+
+/* The library may jump a gap from a standstill, and fall short. So a slow jump waits for the edge,
+ * and one that is there already steps back first. */
+static pb_stride_t begin_run_up(pb_travel_t *travel, int client, pb_stride_t jump) {
+    const float *way = jump.direction;
+    bool steps_back = is_slow(client, way, JUMPING_SPEED / 2) && !has_floor_next_frame(client, way) &&
+                      is_safe(client, (q3_vec3){-way[0], -way[1]}, false);
+    travel->run_up = jump;
+    travel->run_up_frames = LONGEST_RUN_UP + steps_back * STEPPING_BACK;
+    return run_up(travel, client);
+}
+
 static pb_stride_t follow_route(pb_travel_t *travel, int client) {
+    if (travel->run_up_frames) return run_up(travel, client);
     pb_stride_t stride = {.up = travel->jump_due};
     travel->jump_due = false;
     if (!travel->move_state && travel->goal.area)
@@ -77,22 +133,9 @@ static pb_stride_t follow_route(pb_travel_t *travel, int client) {
     if (input.actions & Q3_INPUT_JUMP) stride.up = 1;
     else if (input.actions & Q3_INPUT_CROUCH) stride.up = -1;
     travel->jump_due = input.actions & Q3_INPUT_LATE_JUMP;
-    return stride;
-}
-
-static bool is_safe(int client, const q3_vec3 direction, bool jumping) {
-    static const q3_vec3 MINS = {-15, -15, STEP_HEIGHT - FEET}, MAXS = {15, 15, 16};
-    const q3_player_t *player = pb_player(client);
-    const int solid = Q3_CONTENTS_SOLID | Q3_CONTENTS_PLAYER_CLIP;
-    float ahead = jumping ? 4 * STEP_AHEAD : STEP_AHEAD;
-    q3_vec3 to = {0, 0, player->origin[2]};
-    for (int i = 0; i < 2; i++)
-        to[i] = player->origin[i] + direction[i] * ahead + player->velocity[i] * SKID_SECONDS;
-    q3_trace_t way = pb_sweep(player->origin, to, MINS, MAXS, solid);
-    if (way.fraction < LEAST_FREE_SHARE) return false;
-    q3_vec3 below = {way.end[0], way.end[1], way.end[2] - FEET - SAFE_DROP};
-    q3_trace_t drop = pb_sweep(way.end, below, NULL, NULL, solid | Q3_CONTENTS_HARMFUL);
-    return drop.fraction < 1 && !(drop.contents & Q3_CONTENTS_HARMFUL);
+    bool leaps = (travel->move.link & Q3_LINK_KIND) == Q3_LINK_JUMP && stride.up > 0;
+    bool on_ground = pb_player(client)->ground != Q3_NO_ENTITY;
+    return leaps && on_ground ? begin_run_up(travel, client, stride) : stride;
 }
 
 pb_stride_t pb_travel_stride(pb_travel_t *travel, int client, float weight, pb_stride_t keys) {

@@ -10,7 +10,7 @@ Raw = Mapping[str, Any]
 
 # For any run in one of the game's own modes. Its maps are the mode's training maps.
 WHOLE_GAME: Raw = {
-    "generations": 26,
+    "generations": 27,
     "duel": {"seconds": 120},
     "final": {"play_off_matches": 96, "score_matches": 96, "seconds": 300},
 }

@@ -1,12 +1,13 @@
-"""Frees a seat that gets nowhere, by a dash off its route that grows longer with each try."""
+"""Frees a seat that gets nowhere by a dash off its route."""
 
 import numpy as np
 
 from pybridge.agent.tactics.body import Body, Mask, dot, heading
 from pybridge.agent.tactics.footwork import WAYS, Step
 
-RADIUS, ENOUGH_ROOM = 48, 128
-PATIENCE, PATIENCE_ON_A_RIDE, DASH = 0.9, 2.3, 0.25  # seconds
+RADIUS, ENOUGH_ROOM = 48, 80
+PATIENCE, PATIENCE_ON_A_RIDE, DASH = 0.9, 2.0, 0.45  # seconds
+NEXT_TRY = np.complex64(-1 + 1j) / np.float32(2**0.5)
 FLUNG = 400  # a vertical speed that no jump reaches
 
 
@@ -30,12 +31,14 @@ class Escape:
         patience = np.where(self._riding & (self._tries == 0), PATIENCE_ON_A_RIDE, PATIENCE)
         stuck: Mask = body.time - self._since > patience
         if stuck.any():
+            # It first backs off its route. What looks like room may be bars, so each try differs.
+            back = heading(body.route["yaw"] + 110 + 140 * body.roll(1))
+            aside = np.where(self._tries > 0, self._way * NEXT_TRY, back)[stuck, None]
             self._tries += stuck
-            aside = heading(body.route["yaw"] + 60 + 240 * body.roll(1))[stuck, None]
             room = np.minimum(body.own["room"][stuck] / ENOUGH_ROOM, 1)
-            self._way[stuck] = WAYS[::2][(3 * room + dot(WAYS[::2], aside)).argmax(1)]
-            self._until[stuck] = (body.time + DASH * self._tries)[stuck]
-            self._since[stuck] = body.time[stuck] - PATIENCE / 3
+            self._way[stuck] = WAYS[::2][(1.5 * room + dot(WAYS[::2], aside)).argmax(1)]
+            self._until[stuck] = body.time[stuck] + DASH
+            self._since[stuck] = body.time[stuck] + DASH - PATIENCE
             step.jump[stuck] = body.roll(2)[stuck] < 0.5
         dashing = body.time < self._until
         np.copyto(step.direction, self._way, where=dashing)

@@ -70,7 +70,8 @@ class Footwork:
         approach, circle, travel, hide, reverse, jump = self._steps[:, self._seats, rule]
         approach, circle = approach + close_in + temper["approach"], circle + temper["circle"]
         travel, hide = travel + temper["travel"], hide + temper["hide"]
-        fighting, routed = target.unseen < weights["fight"], route["seconds"] < NEVER
+        fighting = (target.unseen < weights["fight"]) | (target.unhurt < weights["alarm"])
+        routed = route["seconds"] < NEVER
 
         offset = target.place - body.place
         toward, onward = offset / (np.abs(offset) + 1), heading(route["yaw"]) * routed

@@ -70,7 +70,7 @@ class Goals:
         scores *= self._shunned_until[:, : shape[1]] <= body.time[:, None]
         scores[:, 2], spots[:, 2], zs[:, 2] = 1e-6, *self._roam(body, spent)
         self._choice %= shape[1]  # a live server's map may change
-        scores[seats, self._choice] *= weights["loyalty"]
+        scores[seats, self._choice] *= 1 + weights["loyalty"]
 
         choice = scores.argmax(1)
         changed = (choice != self._choice) | spent

@@ -32,13 +32,14 @@ class Target:
         self.who = np.zeros(count, np.intp)
         self.place, self.velocity, self.swerve = np.zeros((3, count), np.complex64)
         self.z, self.vz, self.floor, self.wounds, self.distance = np.zeros((5, count), np.float32)
-        self.unknown, self.unseen = np.full((2, count), NEVER, np.float32)  # for so many seconds
+        # For so many seconds it has not known of them, not seen them, and not been hit.
+        self.unknown, self.unseen, self.unhurt = np.full((3, count), NEVER, np.float32)
         self._newness = np.zeros(count, np.float32)
         self.weapon = np.full(count, MACHINEGUN)
         self.airborne, self.crouching, self.carrying, self.unaware = np.zeros((4, count), bool)
 
     def forget(self, seats: Mask) -> None:
-        self.unknown[seats] = self.unseen[seats] = NEVER
+        self.unknown[seats] = self.unseen[seats] = self.unhurt[seats] = NEVER
         self.wounds[seats] = self.who[seats] = 0
         self._newness[seats] = 1
 
@@ -90,7 +91,9 @@ class Target:
 
     def _suspect_attacker(self, body: Body) -> None:
         yaws = body.news["hurt_yaw"]
-        hit = (body.news["hurt"] > 0) & (yaws < NEVER) & (self.unknown > 0.5)
+        hit = (body.news["hurt"] > 0) & (yaws < NEVER) & body.alive
+        self.unhurt = (self.unhurt + TICK) * ~hit
+        hit &= self.unknown > 0.5
         if hit.any():
             self.place[hit] = (body.place + heading(yaws) * ATTACKER_DISTANCE)[hit]
             self.z[hit], self.floor[hit], self.unknown[hit] = body.z[hit], body.z[hit], 0
