@@ -176,7 +176,8 @@ def test_when_stuck_it_dashes_where_there_is_room():
     mind = Mind(("red_armour", 2))
     mind.own["room"] = 0, 0, 200, 0, 0, 0, 0, 0
     dashes = [c for c in (mind.decide() for _ in range(30)) if not c["travel"]]
-    assert dashes and all(dash["right"] < -0.9 for dash in dashes)
+    assert dashes[0]["right"] < -0.9
+    assert len({round(dash["forward"], 1) for dash in dashes}) > 1  # that room may be behind bars
 
 
 @pytest.mark.parametrize(("alive", "goal"), [(2, "red_armour"), (3, "railgun")])

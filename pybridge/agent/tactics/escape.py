@@ -30,6 +30,7 @@ class Escape:
         self._tries *= ~moved
         patience = np.where(self._riding & (self._tries == 0), PATIENCE_ON_A_RIDE, PATIENCE)
         stuck: Mask = body.time - self._since > patience
+        afloat = body.own["on_ground"] == 0
         if stuck.any():
             # It first backs off its route. What looks like room may be bars, so each try differs.
             back = heading(body.route["yaw"] + 110 + 140 * body.roll(1))
@@ -38,10 +39,11 @@ class Escape:
             room = np.minimum(body.own["room"][stuck] / ENOUGH_ROOM, 1)
             self._way[stuck] = WAYS[::2][(1.5 * room + dot(WAYS[::2], aside)).argmax(1)]
             self._until[stuck] = body.time[stuck] + DASH
-            self._since[stuck] = body.time[stuck] + DASH - PATIENCE
-            step.jump[stuck] = body.roll(2)[stuck] < 0.5
+            # Water is slow, so there the route gets its turn between the dashes.
+            self._since[stuck] = (body.time + DASH * (1 + afloat) - PATIENCE)[stuck]
+            step.up[stuck] = (self._tries[stuck] == 1) & (body.roll(2)[stuck] < 0.5)
         dashing = body.time < self._until
         np.copyto(step.direction, self._way, where=dashing)
         step.travel[dashing] = 0
-        step.jump[dashing & (body.own["on_ground"] == 0)] = True  # in water, that swims upward
+        step.up[dashing & afloat] = 1 - 2 * (self._tries[dashing & afloat] % 2)  # dives, then rises
         return stuck

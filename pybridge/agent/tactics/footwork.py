@@ -38,7 +38,7 @@ def first_rules() -> Floats:
 class Step(NamedTuple):
     direction: Places
     travel: Floats
-    jump: Mask
+    up: Floats
     rule: Indices
 
 
@@ -93,7 +93,7 @@ class Footwork:
         if not routed.all():
             direction = np.where(routed | fighting, direction, heading(body.yaw))
         rule[~fighting] = NO_RULE
-        jumping = fighting & (1 - body.dice < jump)
+        jumping = (fighting & (1 - body.dice < jump)).astype(np.float32)
         return Step(direction, np.where(own_way, np.float32(ASIDE), 1), jumping, rule)
 
     def _dodge(self, body: Body, missiles: Records) -> Places:

@@ -129,7 +129,7 @@ class _SeatedTacticians(Policy):
             "attack": aim.attack,
             "pitch": aim.pitch,
             "sweep": aim.sweep,
-            "up": step.jump,
+            "up": step.up,
             "weapon": self._weapon,
             "use": seen.own["health"] < LAST_RESORT_HEALTH,
             "travel": step.travel,
