@@ -177,7 +177,8 @@ def record(
 ) -> Recording:
     """Record a stock bot against its own like, or any other player against Sarge."""
     given = checked(_Arguments(minutes=minutes, seed=seed), source="Arguments")
-    player, settled = as_player(bot), _terms(_either(terms, duel), [])
+    player = as_player(bot)
+    settled = _terms(_either(terms, duel), [player])
     model = with_grid(player, sensor and given_as(sensor, Sensor))
     with _pool(arena, engine, workers, players=[player]) as pool:
         return joined(record_stock(pool, settled, model, minutes=given.minutes, seed=given.seed))

@@ -19,7 +19,9 @@ Weapon = Literal[
     "plasma",
     "bfg",
 ]
-Method = Literal["tactics", "credit", "paper", "coevolution", "imitation", "online", "custom"]
+Method = Literal[
+    "tactics", "mimic", "credit", "paper", "coevolution", "imitation", "online", "custom"
+]
 StudyName = Literal[
     "table3",
     "weights",
@@ -31,5 +33,6 @@ StudyName = Literal[
     "targets",
     "ingredients",
     "maps",
+    "mimic",
 ]
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:27970"

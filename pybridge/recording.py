@@ -22,15 +22,18 @@ from pybridge.files import (
     write_atomically,
 )
 from pybridge.results import Trace
-from pybridge.schema import ALIVE, ATTACK, DID, FORWARD, MOVE_SIZE, RIGHT, SENSED
+from pybridge.schema import ALIVE, ATTACK, DID, FORWARD, MOVE_SIZE, RIGHT, SENSED, columns
 from pybridge.settings import convert
 
-VERSION = 1
+VERSION = 2
 # Bots press keys by degrees. Rounding at sin 22.5° gives the nearest of the eight directions.
 KEY_THRESHOLD = 0.38
 # Begins a recording that is still being made. A line of JSON follows, then a row for each pair.
 JOURNAL = b"pybridge journal\n"
-COLUMNS = ("grids", "senses", "commands")
+COLUMNS = ("grids", "senses", "commands", "conduct")
+CONDUCT_SIZE = 3
+_ARMS = columns("state", "weapon", "loaded")
+(_HEIGHT,) = columns("state", "z")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,7 @@ class Recording:
     grids: Cells  # (pairs, size, size)
     senses: Floats  # (pairs, 11)
     commands: Floats  # (pairs, 4)
+    conduct: Floats  # (pairs, 3): the weapon in hand, the bits of those loaded, and its rise
 
     def __len__(self) -> int:
         return len(self.commands)
@@ -55,27 +59,31 @@ def pressed_keys(axes: Floats) -> Floats:
 
 def recording_of(traces: Sequence[Trace], sensor: Sensor, source: str) -> Recording:
     """Pairs each grid of the first player with its next 100 ms. Time spent dead is left out."""
-    grids, senses, commands = [], [], []
+    grids, senses, commands, conduct = [], [], [], []
     for trace in traces:
         states = trace.states[:, 0]
         living = (states[:-1, ALIVE] > 0) & (states[1:, ALIVE] > 0)
         grids.append(trace.grids[:-1][living])
         senses.append(states[:-1, SENSED][living])
         commands.append(states[1:, DID][living])
+        conduct.append(np.column_stack([states[:-1, _ARMS], np.diff(states[:, _HEIGHT])])[living])
     did = np.concatenate(commands)
     did[:, [FORWARD, RIGHT]] = pressed_keys(did[:, [FORWARD, RIGHT]])
     did[:, ATTACK] = did[:, ATTACK] > 0
-    return Recording(sensor, source, np.concatenate(grids), np.concatenate(senses), did)
+    seen, grid = (np.concatenate(grids), np.concatenate(senses)), Sensor(sensor.size, sensor.width)
+    return Recording(
+        grid if sensor.whole_game else sensor, source, *seen, did, np.concatenate(conduct)
+    )
 
 
 def joined(parts: Iterable[Recording]) -> Recording:
     every = list(parts)
-    columns = (np.concatenate([getattr(part, name) for part in every]) for name in COLUMNS)
-    return Recording(every[0].sensor, every[0].source, *columns)
+    stacked = (np.concatenate([getattr(part, name) for part in every]) for name in COLUMNS)
+    return Recording(every[0].sensor, every[0].source, *stacked)
 
 
 def _row(size: int) -> np.dtype[np.void]:
-    shapes = ("u1", (size, size)), ("<f4", len(SENSES)), ("<f4", MOVE_SIZE)
+    shapes = ("u1", (size, size)), ("<f4", len(SENSES)), ("<f4", MOVE_SIZE), ("<f4", CONDUCT_SIZE)
     return np.dtype(list(zip(COLUMNS, shapes, strict=True)))
 
 
@@ -151,8 +159,8 @@ def _read_either_form(path: Path) -> Arrays:
     head = msgspec.json.decode(line, type=dict[str, int | float | str])
     row = _row(int(head["grid_size"]))
     rows = np.frombuffer(body, row, len(body) // row.itemsize)  # a kill may have cut the last
-    columns = {name: rows[name] for name in COLUMNS}
-    return {key: np.asarray(value) for key, value in head.items()} | columns
+    stacked = {name: rows[name] for name in COLUMNS}
+    return {key: np.asarray(value) for key, value in head.items()} | stacked
 
 
 def load_recording(source: str | PathLike[str]) -> Recording:
@@ -165,6 +173,8 @@ def load_recording(source: str | PathLike[str]) -> Recording:
             raise PybridgeError(f"{error} {fix}") from None
         check_version(path, arrays["recording_version"].item(), newest=VERSION)
         pairs, size, _ = arrays["grids"].shape
+        if arrays["recording_version"] == 1:  # it knew no weapons
+            arrays["conduct"] = np.zeros((pairs, CONDUCT_SIZE))
         grid = {"size": size, "width": arrays["grid_width"].item()}
         recording = Recording(
             convert(grid, Sensor, source=str(path)),
@@ -172,6 +182,7 @@ def load_recording(source: str | PathLike[str]) -> Recording:
             arrays["grids"].reshape(pairs, size, size).astype(np.uint8),
             arrays["senses"].reshape(pairs, len(SENSES)).astype(np.float32),
             arrays["commands"].reshape(pairs, MOVE_SIZE).astype(np.float32),
+            arrays["conduct"].reshape(pairs, CONDUCT_SIZE).astype(np.float32),
         )
     except (KeyError, ValueError, msgspec.DecodeError):
         raise PybridgeError(f"{path} is not a recording. {fix}") from None

@@ -10,6 +10,10 @@ static bool opponent_in_sight(int client, int other, const pb_view_t *view) {
            !pb_player(other)->powerups[Q3_POWERUP_INVISIBLE] && pb_view_shows_player(view, other);
 }
 
+static bool has_papers_grid(const pb_seat_t *seat) {
+    return seat->sensor.size && !seat->sensor.limited;
+}
+
 /* Marks every opponent in sight on the grid. Returns the nearest, or -1. */
 static int look_around(const pb_seat_t *seat, const pb_view_t *view, uint8_t *cells) {
     int nearest = -1;
@@ -17,7 +21,7 @@ static int look_around(const pb_seat_t *seat, const pb_view_t *view, uint8_t *ce
     for (int other = 0; other < pb_game.max_clients; other++) {
         if (!opponent_in_sight(seat->client, other, view)) continue;
         const float *position = pb_player(other)->origin;
-        if (seat->sensor.size) pb_grid_mark(view, &seat->sensor, position, cells);
+        if (has_papers_grid(seat)) pb_grid_mark(view, &seat->sensor, position, cells);
         float distance = hypotf(position[0] - view->eye[0], position[1] - view->eye[1]);
         if (distance < least) {
             least = distance;
@@ -66,6 +70,6 @@ static pb_senses_t sense(pb_seat_t *seat, const pb_view_t *view, int opponent, f
 
 void pb_duel_senses(pb_seat_t *seat, pb_state_t *state, uint8_t *cells) {
     pb_view_t view = pb_view_of(seat->client, 360);
-    if (seat->sensor.size) pb_grid_trace(&view, &seat->sensor, cells);
+    if (has_papers_grid(seat)) pb_grid_trace(&view, &seat->sensor, cells);
     state->senses = sense(seat, &view, look_around(seat, &view, cells), &state->elevation);
 }

@@ -61,8 +61,9 @@ static int loaded_weapons(int client) {
     return loaded;
 }
 
-/* In a crowd they take many traces, and only a first seat's are ever recorded. */
+/* In a crowd they take many traces. A recording needs them, of a first seat or one with a grid. */
 static bool needs_senses(const pb_seat_t *seat) {
+    if (seat->sensor.limited) return seat->sensor.size;
     return seat->kind != PB_STOCK || seat->client == 0 || pb_rules.weapon || seat->sensor.size;
 }
 
@@ -96,7 +97,7 @@ void pb_observe(pb_seat_t *seat, pb_state_t *state, uint8_t *cells, float *world
     };
     conduct->fired = false;
     PB_SET_XYZ(*state, , player->origin);
+    if (alive && needs_senses(seat)) pb_duel_senses(seat, state, cells);
     if (seat->sensor.limited) pb_world_observe(seat, world, cells);
-    else if (alive && needs_senses(seat)) pb_duel_senses(seat, state, cells);
     if (!alive) memset(cells, PB_CELL_FILLED, pb_cells(&seat->sensor));
 }

@@ -34,7 +34,7 @@ static float room_toward(const q3_vec3 waist, int direction) {
     q3_vec3 below = {end[0], end[1], end[2] - SAFE_DROP};
     int floors = SOLID | Q3_CONTENTS_HARMFUL | Q3_CONTENTS_WATER;
     q3_trace_t drop = pb_sweep(end, below, NULL, NULL, floors);
-    return drop.fraction < 1 && !(drop.contents & Q3_CONTENTS_HARMFUL) ? room : 0;
+    return drop.fraction < 1 && !(drop.contents & Q3_CONTENTS_HARMFUL) ? room : -1;
 }
 
 void pb_surroundings_sense(pb_surroundings_t *memory, int client, const pb_player_t *players,

@@ -109,6 +109,13 @@ static pb_stride_t begin_run_up(pb_travel_t *travel, int client, pb_stride_t jum
     return run_up(travel, client);
 }
 
+/* On top of a door or a stray slope, the library knows the route but gives no direction. */
+static void coast(pb_travel_t *travel, int client, pb_stride_t *stride) {
+    if (travel->move.failed || !is_safe(client, travel->last_way, false)) return;
+    pb_copy(stride->direction, travel->last_way);
+    pb_copy(travel->move.direction, travel->last_way);
+}
+
 static pb_stride_t follow_route(pb_travel_t *travel, int client) {
     if (travel->run_up_frames) return run_up(travel, client);
     pb_stride_t stride = {.up = travel->jump_due};
@@ -133,8 +140,10 @@ static pb_stride_t follow_route(pb_travel_t *travel, int client) {
     if (input.actions & Q3_INPUT_JUMP) stride.up = 1;
     else if (input.actions & Q3_INPUT_CROUCH) stride.up = -1;
     travel->jump_due = input.actions & Q3_INPUT_LATE_JUMP;
-    bool leaps = (travel->move.link & Q3_LINK_KIND) == Q3_LINK_JUMP && stride.up > 0;
     bool on_ground = pb_player(client)->ground != Q3_NO_ENTITY;
+    if (input.speed > 0 || by_view) pb_copy(travel->last_way, travel->move.direction);
+    else if (on_ground && !(travel->move.flags & Q3_MOVE_ON_LIFT)) coast(travel, client, &stride);
+    bool leaps = (travel->move.link & Q3_LINK_KIND) == Q3_LINK_JUMP && stride.up > 0;
     return leaps && on_ground ? begin_run_up(travel, client, stride) : stride;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     q3_goal_t goal;
     q3_move_t move; /* the last frame's */
     bool jump_due, checked, balked;
+    q3_vec3 last_way;
     pb_stride_t run_up;
     int run_up_frames; /* the most that are left */
 } pb_travel_t;

@@ -5,7 +5,7 @@
 #include "switches.h"
 #include "vector.h"
 
-enum { FURTHEST_CLEAR = 256, ENDLESS_AMMO = 999, HELD_UP_DECISIONS = 8 };
+enum { FURTHEST_CLEAR = 256, ENDLESS_AMMO = 999, HELD_UP_DECISIONS = 3 };
 
 void pb_world_survey(void) {
     pb_items_survey();

@@ -1,9 +1,10 @@
 """Remakes the shipped champion: a long run of duels, then each other mode's own tables.
 
-Run it again to resume. The result is FOLDER/ctf/champion.json.
+Run it again to resume. The result is FOLDER/champion.json.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import pybridge
@@ -20,6 +21,9 @@ def main() -> None:
         run = pybridge.train(folder / mode, settings, resume=True)
         print(f"{mode}: see {folder / mode / 'report.html'}", flush=True)
         start = run.path
+    stages = ", ".join(f"{count} of {mode}" for mode, count in GENERATIONS.items())
+    about = f"Method tactics, seed 1, level 5, on the training maps. Generations: {stages}."
+    pybridge.save_agent(replace(run.champion, about=about), folder / "champion.json")
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ def test_a_player_that_is_recorded_did_what_it_would_on_that_grid():
         (lambda: pybridge.evaluate("champion", arena="mock"), "room-champion"),
         (lambda: pybridge.evaluate("policy.py:Mine"), "Cannot read"),
         (lambda: pybridge.evaluate_all("champion"), "a list"),
-        (lambda: pybridge.record(pybridge.Tactician.by_hand()), "not the whole game's"),
+        (lambda: pybridge.record(sensor=pybridge.Sensor(whole_game=True)), "only its grid"),
         (lambda: pybridge.record(random_agents(1)[0], sensor=Sensor(size=5)), "its own grid"),
         (lambda: pybridge.record(minutes=float("nan")), "minutes"),
         (lambda: pybridge.record(minutes=1440, sensor=Sensor(size=63)), "2 GB"),

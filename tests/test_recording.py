@@ -18,6 +18,7 @@ def parts(count, pairs=50):
             rng.integers(0, 21, (pairs, 5, 5), np.uint8),
             rng.random((pairs, 11), np.float32),
             rng.random((pairs, 4), np.float32),
+            rng.random((pairs, 3), np.float32),
         )
         for _ in range(count)
     ]

@@ -48,6 +48,8 @@ class Entrant:
 
     @property
     def trained_against(self) -> str:
+        if rival := self.run.settings.get("tactics", {}).get("rival"):
+            return f"the agent {rival}"
         return _RIVALS.get(self.run.settings["method"], self._bots())
 
     @property

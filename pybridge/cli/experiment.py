@@ -32,7 +32,7 @@ def experiment(
 
     \b
     The papers:  table3, weights, coevolution, imitation, pruning, ladder
-    Ours:        online, targets, ingredients, maps
+    Ours:        online, targets, ingredients, maps, mimic
     Every one:   all
     """
     from pybridge.studies import STUDIES

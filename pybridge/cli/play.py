@@ -14,9 +14,11 @@ from pybridge.cli import options, output
 
 if TYPE_CHECKING:
     from pybridge.agent.senses import Sensor
+    from pybridge.agent.tactics import Tactician
     from pybridge.arena.match import Match, Player
     from pybridge.learn.online import OnlineLearner
     from pybridge.live.game import Game
+    from pybridge.recording import Recording
     from pybridge.results import Result
 
 SAVE_EVERY_SECONDS = 5
@@ -118,16 +120,24 @@ def _run(
     record_to: Path | None = None,
     learning: tuple[OnlineLearner, Path] | None = None,
     demo_to: Path | None = None,
+    lesson: list[Recording] | None = None,
 ) -> None:
+    """What the person does is also added to `lesson`."""
     from pybridge.agent.file import save_agent
     from pybridge.live.session import Session
     from pybridge.recording import Recorder
 
     written: dict[str, str] = {}
-    with Session(game, recording=bool(record_to)) as session, ExitStack() as finish:
+    with (
+        Session(game, recording=bool(record_to) or lesson is not None) as session,
+        ExitStack() as finish,
+    ):
 
         def save_recorded() -> None:
-            if recorder and (part := session.newly_recorded()):
+            part = session.newly_recorded()
+            if part and lesson is not None:
+                lesson.append(part)
+            if part and recorder:
                 recorder.add(part)
                 written["recording"] = str(record_to)
 
@@ -201,10 +211,36 @@ def _learner(player: Player) -> OnlineLearner:
 
     if not isinstance(player, Agent):
         raise click.UsageError(
-            "Only a rule list can --learn as you play, not a whole-game agent, a stock bot or "
-            "your own policy. Name one, or leave AGENT out for room-champion."
+            "Only an agent can --learn from you, not a stock bot or your own policy. "
+            "Name one, such as champion, or leave AGENT out for room-champion."
         )
     return OnlineLearner.starting_from(player, OnlineSettings(), seed=0)
+
+
+def _play_and_study(
+    game: Game, given: _Options, agent: Tactician, record_to: Path | None, agent_to: Path
+) -> None:
+    from pybridge.agent.file import save_agent
+    from pybridge.learn.manner import Manner
+    from pybridge.learn.mimic import FEWEST_MOMENTS
+    from pybridge.recording import joined
+    from pybridge.training.rematch import improved
+
+    terms, lesson = game.match.terms, list["Recording"]()
+    if terms.mode != "duel":
+        raise click.UsageError("A whole-game agent can --learn only in --mode duel.")
+    _run(game, given, record_to=record_to, lesson=lesson)
+    save_agent(agent, agent_to)
+    if not lesson or len(Manner(person := joined(lesson))) < FEWEST_MOMENTS:
+        click.echo(f"It saw too little of you to learn from. Wrote {agent_to} unchanged.", err=True)
+        return
+    click.echo("It now trains against a mimic of you for a few minutes. Ctrl-C stops.", err=True)
+    with given.pool() as pool, output.progress(pool, "Learning", None):
+        better = improved(agent, person, terms.maps[0], pool)
+    if better is not None:
+        save_agent(better, agent_to)
+    outcome = "unchanged, since it found nothing clearly better" if better is None else "improved"
+    click.echo(f"Wrote {agent_to}: {outcome}.", err=True)
 
 
 @click.command()
@@ -223,6 +259,7 @@ def play(
     """Fight AGENT in the real client: a file, a run, `champion` (the default) or `stock`."""
     from pybridge.agent.file import CHAMPION, ROOM_CHAMPION
     from pybridge.agent.senses import Sensor
+    from pybridge.agent.tactics import Tactician
     from pybridge.ownership import check_output
 
     given = _Options(**chosen)
@@ -233,12 +270,16 @@ def play(
     for path in filter(None, (record_to, agent_to)):
         check_output(path, force=given.force)
     opponent = given.player(agent or f"pybridge:{ROOM_CHAMPION if agent_to else CHAMPION}")
-    learning = (_learner(opponent), agent_to) if agent_to else None
+    studies = isinstance(opponent, Tactician)  # after the game
+    learning = (_learner(opponent), agent_to) if agent_to and not studies else None
     ally = given.player(teammate) if teammate else opponent
     match = given.match(ally, learning[0] if learning else opponent, Sensor())
     if teammate and not match.seats[1].scored:
         raise click.UsageError("A --teammate needs --mode team or ctf, and 4 or more --players.")
-    _run(given.game(match), given, record_to=record_to, learning=learning)
+    if agent_to and isinstance(opponent, Tactician):
+        _play_and_study(given.game(match), given, opponent, record_to, agent_to)
+    else:
+        _run(given.game(match), given, record_to=record_to, learning=learning)
 
 
 @click.command()

@@ -32,7 +32,7 @@ def record(
     client_pairs: tuple[str, ...],
     **given: Any,
 ) -> None:
-    """Record what a stock bot, AGENT or a person sees and does, for `train --method imitation`."""
+    """Record what a stock bot, AGENT or a person sees and does, for methods imitation and mimic."""
     from pybridge.learn.population import RuleList
     from pybridge.ownership import check_output
     from pybridge.recording import Recorder
@@ -41,7 +41,8 @@ def record(
     from pybridge.training.watching import with_grid
 
     shared = options.Shared(**given)
-    terms, stock = shared.terms()
+    players = [shared.player(agent)] if agent and not human else []
+    terms, stock = shared.terms(*players)
     asked = {"grid_size": grid_size, "grid_width": grid_width}
     grid = {name: value for name, value in asked.items() if value is not None}
     sensor = convert(grid, RuleList, source="Options").sensor
@@ -55,7 +56,7 @@ def record(
             sensor, out, minutes=minutes, no_client=no_client, client_pairs=client_pairs, **given
         )
         return
-    model = with_grid(shared.player(agent) if agent else stock, sensor if grid else None)
+    model = with_grid(players[0] if players else stock, sensor if grid else None)
     minutes, seed = minutes or 60, shared.match_seed
     with (
         Recorder(out) as recorder,

@@ -43,6 +43,7 @@ MOST_SELVES = 50  # that the league remembers
 
 class TacticsSettings(Settings, frozen=True):
     start: str = ""  # an agent to go on from
+    rival: str = ""  # an agent to train against, in place of the stock bots and the league
     tables: Annotated[tuple[str, ...], Meta(min_length=1)] = DUEL_TABLES  # to train
     trials: Annotated[int, Meta(ge=1, le=1000)] = 4  # in a generation
     candidates: Annotated[int, Meta(ge=4, le=10_000, multiple_of=2)] = 48  # in a trial
@@ -74,8 +75,10 @@ def _agent(numbers: Numbers, situations: Numbers) -> Tactician:
 
 
 class TacticsStrategy(Strategy):
-    def __init__(self, settings: TacticsSettings, start: Tactician) -> None:
-        self._settings, self._start = settings, start
+    def __init__(
+        self, settings: TacticsSettings, start: Tactician, rival: Policy | None = None
+    ) -> None:
+        self._settings, self._start, self._rival = settings, start, rival
 
     def start(self, rng: Generator) -> State:
         mean, situations = _numbers(self._start), self._start.rules[:, : len(SITUATION)]
@@ -85,15 +88,16 @@ class TacticsStrategy(Strategy):
         settings, situations = self._settings, state["situations"]
         entries = []
         for trial in range(settings.trials):
-            rival = self._rival(state, rng) if rng.random() < settings.league else None
+            in_the_league = rng.random() < settings.league and self._rival is None
+            rival = self._past_self(state, rng) if in_the_league else self._rival
             for change in _changes(situations, settings.tables, settings.candidates // 2, rng):
                 pair = state["mean"] + settings.spread * np.array([change, -change])
                 entries += [Entry(_agent(numbers, situations), rival, trial) for numbers in pair]
         return entries
 
     @staticmethod
-    def _rival(state: State, rng: Generator) -> Policy:
-        """A past self, as it was or in one of the styles."""
+    def _past_self(state: State, rng: Generator) -> Policy:
+        """As it was or in one of the styles."""
         past = _agent(rng.choice(state["selves"]), state["situations"])
         cast = [past, *styles_of(past).values()]
         return cast[rng.integers(len(cast))]

@@ -16,6 +16,7 @@ from pybridge.choices import ONE_WEAPON_MODES, ArenaName, Method, Mode
 from pybridge.errors import PybridgeError
 from pybridge.files import MEGABYTE, check_version, read_text
 from pybridge.learn.credit import CreditSettings, Lattice
+from pybridge.learn.mimic import MimicSettings
 from pybridge.learn.online import OnlineSettings
 from pybridge.learn.paper import Evolution
 from pybridge.learn.population import RuleList
@@ -67,6 +68,7 @@ class Config(Settings, frozen=True):
     credit: CreditSettings = CreditSettings()
     online: OnlineSettings = OnlineSettings()
     tactics: TacticsSettings = TacticsSettings()
+    mimic: MimicSettings = MimicSettings()
 
     def check(self) -> None:
         self.duel.check()
@@ -86,15 +88,17 @@ class Config(Settings, frozen=True):
         return structs.replace(terms, map=maps, seconds=self.final.seconds or terms.seconds)
 
 
+_FOR_THE_WHOLE_GAME = ("tactics", "mimic")
 # The settings that only some methods read.
 _READERS: dict[str, tuple[Method, ...]] = {
-    "recording": ("imitation",),
+    "recording": ("imitation", "mimic"),
     "agent": ("paper", "coevolution", "imitation"),
     "evolution": ("paper", "coevolution", "imitation"),
     "lattice": ("credit", "online"),
     "credit": ("credit",),
     "online": ("online",),
     "tactics": ("tactics",),
+    "mimic": ("mimic",),
 }
 
 
@@ -154,7 +158,7 @@ def with_absolute_paths(settings: Raw, base: Path = Path()) -> Raw:
             return path(given)
         if not given.startswith(OURS) and os.path.lexists(base / given):
             raise PybridgeError(
-                f'start = "{given}" could mean the shipped agent or {base / given}. '
+                f'"{given}" could mean the shipped agent or {base / given}. '
                 f'Write "{OURS}{given}" or "./{given}".'
             )
         return OURS + given.removeprefix(OURS)
@@ -168,9 +172,9 @@ def with_absolute_paths(settings: Raw, base: Path = Path()) -> Raw:
     changes: dict[str, Any] = {}
     if "recording" in settings:
         changes["recording"] = path(settings["recording"])
-    for method in ("online", "tactics"):
-        if "start" in _table(settings, method):
-            changes[method] = {"start": agent(settings[method]["start"])}
+    for method in ("online", "tactics", "mimic"):
+        for key in _table(settings, method).keys() & {"start", "rival"}:
+            changes.setdefault(method, {})[key] = agent(settings[method][key])
     if maps := _maps(settings):
         changes["duel"] = {"map": list(map(place, maps))}
     return merged(settings, changes)
@@ -227,14 +231,15 @@ def build_config(settings: Raw, *, source: str = "Settings") -> Config:
 
 def _conflicts(config: Config, given: Raw) -> Iterator[str]:
     method, terms = config.method, config.duel
-    if terms.whole_game and method not in ("tactics", "custom"):
+    if terms.whole_game and method not in (*_FOR_THE_WHOLE_GAME, "custom"):
+        instead = "mimic" if method == "imitation" else "tactics"
         yield (
             f"method {method} learns a fight with one weapon, and cannot train in mode "
-            f"{terms.mode}. Choose --method tactics, or --mode deathmatch or sparring."
+            f"{terms.mode}. Choose --method {instead}, or --mode deathmatch or sparring."
         )
-    if method == "tactics" and not terms.whole_game:
+    if method in _FOR_THE_WHOLE_GAME and not terms.whole_game:
         yield (
-            f"method tactics learns the whole game, and cannot train in mode {terms.mode}. "
+            f"method {method} learns the whole game, and cannot train in mode {terms.mode}. "
             "Choose --mode duel, ffa, team or ctf, or --method credit."
         )
     if terms.whole_game and config.arena == "mock":
@@ -242,10 +247,12 @@ def _conflicts(config: Config, given: Raw) -> Iterator[str]:
             "the whole game cannot be trained with --arena mock. Leave that out, "
             "or choose --method credit with --mode deathmatch."
         )
-    if terms.level != Terms().level and method not in ("tactics", "custom"):
+    if terms.level != Terms().level and method not in (*_FOR_THE_WHOLE_GAME, "custom"):
         yield f"level has no effect on method {method}. Remove it, or choose --method tactics."
     if terms.level == "auto":
         yield "level auto evens out every match, so nothing could be learnt. Choose 1 to 5."
+    if config.arena == "live" and (method == "mimic" or config.tactics.rival):
+        yield "a mimic, or a run with a rival, trains on its own servers. Leave out --server."
     for key, readers in _READERS.items():
         if key in given and method not in readers:
             yield (

@@ -10,7 +10,7 @@ Raw = Mapping[str, Any]
 
 # For any run in one of the game's own modes. Its maps are the mode's training maps.
 WHOLE_GAME: Raw = {
-    "generations": 27,
+    "generations": 24,
     "duel": {"seconds": 120},
     "final": {"play_off_matches": 96, "score_matches": 96, "seconds": 300},
 }
@@ -37,6 +37,7 @@ _BY_TURNS = {"shared_seeds": True, "opponent": {"bots": TRAINING_BOTS}}
 _AS_IN_THE_PAPERS = {"duel": {"mode": "sparring"}, "opponent": {"skill": 1}}
 METHODS: Mapping[Method, Raw] = {
     "tactics": {**_BY_TURNS, "duel": {"mode": "duel"}},
+    "mimic": {"generations": 12, "duel": {"mode": "duel"}, "final": {"score_matches": 24}},
     "credit": _BY_TURNS,
     "online": {"generations": 30},
     "paper": _AS_IN_THE_PAPERS,

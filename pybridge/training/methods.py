@@ -10,6 +10,7 @@ from pybridge.errors import PybridgeError
 from pybridge.learn.coevolution import CoevolutionStrategy
 from pybridge.learn.credit import CreditStrategy, aimed_agent
 from pybridge.learn.imitation import ImitationStrategy
+from pybridge.learn.mimic import MimicStrategy
 from pybridge.learn.online import OnlineStrategy
 from pybridge.learn.paper import PaperStrategy
 from pybridge.learn.strategy import Strategy
@@ -21,7 +22,12 @@ from pybridge.training.config import Config
 def strategy_for(config: Config) -> Strategy:
     match config.method:
         case "tactics":
-            return TacticsStrategy(config.tactics, _tactician(config.tactics.start))
+            start, rival = config.tactics.start, config.tactics.rival
+            first = _tactician(start, "tactics.start") if start else Tactician.by_hand()
+            return TacticsStrategy(config.tactics, first, load_agent(rival) if rival else None)
+        case "mimic" if config.recording:
+            path, first = config.recording, _tactician(config.mimic.start, "mimic.start")
+            return MimicStrategy(config.mimic, first, lambda: load_recording(path))
         case "credit":
             return CreditStrategy(config.lattice, config.credit)
         case "online":
@@ -35,16 +41,16 @@ def strategy_for(config: Config) -> Strategy:
         case "imitation" if config.recording:
             path = config.recording
             return ImitationStrategy(config.agent, config.evolution, lambda: load_recording(path))
-        case "imitation":
+        case "imitation" | "mimic":
             raise PybridgeError("Imitation needs --recording FILE. `pybridge record` makes one.")
     raise PybridgeError("This run uses a strategy of its own. Pass it to pybridge.train.")
 
 
-def _tactician(start: str) -> Tactician:
-    agent = load_agent(start) if start else Tactician.by_hand()
+def _tactician(start: str, key: str) -> Tactician:
+    agent = load_agent(start)
     if not isinstance(agent, Tactician):
         raise PybridgeError(
-            f"tactics.start needs a whole-game agent, and {start} is a rule list for the room. "
+            f"{key} needs a whole-game agent, and {start} is a rule list for the room. "
             "To go on from that, choose --method online and set online.start."
         )
     return agent
@@ -62,9 +68,9 @@ def _rule_list(start: str) -> Agent:
 
 def file_digests(config: Config) -> dict[str, str]:
     """A recording counts only while it is there, since a run that has begun no longer needs it."""
-    paths = {
-        start: agent_path(start) for start in (config.tactics.start, config.online.start) if start
-    }
+    agents = [config.tactics.start, config.tactics.rival, config.online.start]
+    agents += [config.mimic.start] * (config.method == "mimic")
+    paths = {word: agent_path(word) for word in agents if word}
     if Path(config.recording).is_file():
         paths[config.recording] = Path(config.recording)
     return {name: _digest(path) for name, path in paths.items()}
@@ -81,6 +87,7 @@ def matches_a_generation(config: Config) -> int:
     population = evolution.offspring + evolution.parents * evolution.replay_parents
     return {
         "tactics": config.tactics.candidates * config.tactics.trials,
+        "mimic": config.mimic.matches,
         "credit": config.credit.candidates,
         "online": config.online.agents,
         "coevolution": population * (3 if evolution.hall_of_fame else 1),

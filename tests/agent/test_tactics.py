@@ -53,6 +53,7 @@ class Mind:
         for _ in range(times):
             commands = self.policy.decide(seen_in(self.world, self.own["time"] == 0))
             self.own["time"] += 0.1
+            self.own["vx"] = 320 * (moving and times > 6)
             self.own["y"] = 60 - self.own["y"] if moving and times > 6 else self.own["y"]
         why = dict(zip(REASONS, self.policy.reasons[0], strict=True))
         self.goal, self.look = GOALS[why["goal"]], LOOKS[why["look"]]
@@ -86,7 +87,7 @@ def test_it_gives_up_a_goal_that_comes_no_nearer():
 def test_when_stuck_it_leaves_the_route():
     mind = Mind(("red_armour", 2))
     commands = [mind.decide() for _ in range(15)]
-    assert commands[5]["travel"] == 1
+    assert commands[2]["travel"] == 1
     assert any(c["travel"] == 0 and np.hypot(c["forward"], c["right"]) > 0.9 for c in commands)
 
 
@@ -164,6 +165,23 @@ def test_in_a_fight_it_crosses_the_line_of_fire_on_the_side_with_room():
         mind.own["room"][walled] = 10
         mind.see(x=500)
         assert mind.decide()["right"] * side > 0.7
+
+
+def test_in_a_fight_it_keeps_away_from_a_drop():
+    mind = Mind(("red_armour", 2))
+    mind.own["room"][1:4] = -1
+    mind.see(x=500)
+    assert mind.decide()["right"] > 0.7
+
+
+def test_it_does_not_turn_back_at_once_when_a_travel_time_jumps():
+    mind = Mind(("red_armour", 2), ("yellow_armour", 2))
+    mind.decide()
+    mind.items["travel"][0] = 8
+    mind.decide(3)
+    assert mind.goal == "red_armour"
+    mind.decide(9)
+    assert mind.goal == "yellow_armour"
 
 
 def test_it_backs_away_from_a_grenade():

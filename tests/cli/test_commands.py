@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from pybridge import PybridgeError, Stock, Terms, load_agent, load_recording, save_agent
@@ -119,6 +120,8 @@ def test_an_early_signal_prints_nothing_and_leaves_nothing(number, moment, tmp_p
         assert process.communicate(timeout=60)[1].strip() == ""
     assert process.returncode == 130
     assert not list(tmp_path.iterdir())
+    engines = [each.info for each in psutil.process_iter(["name", "cwd"])]
+    assert not [e for e in engines if e["name"] == "ioq3ded" and str(tmp_path) in str(e["cwd"])]
 
 
 def test_the_ladder_has_every_skill_of_every_bot():
@@ -198,7 +201,6 @@ def test_without_the_engine_the_mock_works_and_the_rest_names_the_fix():
         ("evaluate stock --arena mock --bot Nobody", 1, "no bot 'Nobody'"),
         ("evaluate champion --replay mine.txt", 1, "--force"),
         ("rate champion --mode ffa", 2, "equal sides"),
-        ("record champion --out new.npz", 1, "room-champion"),
         ("record --out /proc/new.npz", 1, "Cannot write"),
         ("train --out run --generations 0", 1, "generations"),
         ("train --out run --method imitation", 1, "--recording"),

@@ -141,8 +141,8 @@ def test_without_a_client_the_line_that_joins_is_printed(monkeypatch):
 @pytest.mark.parametrize(
     ("command", "line", "cause"),
     [
-        (play, "champion --learn new.json", "Only a rule list"),
-        (play, "stock --learn new.json", "Only a rule list"),
+        (play, "champion --mode ffa --learn new.json", "only in --mode duel"),
+        (play, "stock --learn new.json", "Only an agent"),
         (play, "--learn notes.txt", "--force"),
         (play, "--record notes.txt", "--force"),
         (watch, "champion --demo notes", "--force"),

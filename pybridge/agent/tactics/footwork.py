@@ -81,7 +81,9 @@ class Footwork:
         pull = toward * approach + onward * travel + dodge - self._barred * 2
         pull += (body.velocity / 640 + self._way / 2) * momentum
         hide = hide + weights["hide_to_reload"] * (body.own["reload"] > 350)
-        cramped = np.exp(-np.minimum(body.own["room"] / weights["elbow_room"][:, None], 50))
+        room, drops = np.maximum(body.own["room"], 0), body.own["room"] < 0
+        cramped = np.exp(-np.minimum(room / weights["elbow_room"][:, None], 50))
+        pull -= (drops * WAYS[::2]).sum(1) * weights["ledges"]
         sites = body.own["cover"] * hide[:, None] - cramped * weights["walls"][:, None]
         scores = dot(WAYS, pull[:, None]) + (sites[:, BEFORE] + sites[:, AFTER]) / 2
         scores += np.abs(cross(WAYS, toward[:, None])) * circle[:, None]
@@ -93,7 +95,7 @@ class Footwork:
         if not routed.all():
             direction = np.where(routed | fighting, direction, heading(body.yaw))
         rule[~fighting] = NO_RULE
-        jumping = (fighting & (1 - body.dice < jump)).astype(np.float32)
+        jumping = (fighting & (1 - body.dice < jump) & ~drops.any(1)).astype(np.float32)
         return Step(direction, np.where(own_way, np.float32(ASIDE), 1), jumping, rule)
 
     def _dodge(self, body: Body, missiles: Records) -> Places:

@@ -33,12 +33,13 @@ class Goals:
         self.z, self._nearest, self._gain_time, self._switch_until = np.zeros(
             (4, count), np.float32
         )
+        self._chosen_time = np.zeros(count, np.float32)
         self._shunned_until, self._failures = np.zeros((2, count, OTHERS + MAX_ITEMS), np.float32)
         self.thwarted = np.zeros(count, bool)  # since the last plan
 
     def forget(self, seats: Mask) -> None:
         self._shunned_until[seats] = self._switch_until[seats] = self._gain_time[seats] = 0
-        self._failures[seats] = 0
+        self._failures[seats], self._chosen_time[seats] = 0, -NEVER
 
     def plan(self, seen: Seen, body: Body, target: Target, edge: Floats, temper: Temper) -> None:
         spent = self._review(body)
@@ -70,11 +71,13 @@ class Goals:
         scores *= self._shunned_until[:, : shape[1]] <= body.time[:, None]
         scores[:, 2], spots[:, 2], zs[:, 2] = 1e-6, *self._roam(body, spent)
         self._choice %= shape[1]  # a live server's map may change
-        scores[seats, self._choice] *= 1 + weights["loyalty"]
+        # Travel times jump at the borders of areas, where it would turn back and forth.
+        resolute = body.time < self._chosen_time + weights["resolve"]
+        scores[seats, self._choice] *= 1 + weights["loyalty"] + 3 * resolute
 
         choice = scores.argmax(1)
         changed = (choice != self._choice) | spent
-        self._nearest[changed] = NEVER
+        self._nearest[changed], self._chosen_time[changed] = NEVER, body.time[changed]
         free = body.time >= self._switch_until
         for held, chosen in ((self.kind, kinds), (self.place, spots), (self.z, zs)):
             np.copyto(held, chosen[seats, choice], where=free)
@@ -101,7 +104,7 @@ class Goals:
         arrived = (near < ARRIVED) & (np.abs(self.z - body.z) < 2 * ARRIVED)
         switching = self.kind == SWITCH
         failed = (self.thwarted & ~arrived) | (idle > PATIENCE)
-        done = arrived & ((idle > 0.5) | (self.kind >= HUNT) & ~switching)
+        done = arrived & ((idle > 0.2) | (self.kind >= HUNT) & ~switching)
         spent: Mask = failed | done | (seconds >= NEVER)
         self.thwarted[:] = False
         self._switch_until[spent | ~body.alive] = 0

@@ -30,10 +30,10 @@ def styles_of(agent: Policy | None) -> dict[str, Policy]:
 
 @lru_cache(maxsize=1)  # bots with the same object are steered in one batch
 def _styles_of(agent: Tactician) -> dict[str, Policy]:
-    return {name: _leaning(agent, changes) for name, changes in STYLES.items()}
+    return {name: leaning(agent, changes) for name, changes in STYLES.items()}
 
 
-def _leaning(agent: Tactician, changes: dict[tuple[str, str], float]) -> Tactician:
+def leaning(agent: Tactician, changes: dict[tuple[str, str], float]) -> Tactician:
     weights = agent.weights.copy()
     for key, change in changes.items():
         index = list(WEIGHTS).index(key)

@@ -8,6 +8,7 @@ import tempfile
 import time
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -107,7 +108,7 @@ class EngineProcess:
         return [str(program), *arguments]
 
     def run(self, command: Sequence[str]) -> None:
-        try:
+        def launch() -> None:
             self._process = subprocess.Popen(
                 command,
                 cwd=self.folder,
@@ -116,9 +117,14 @@ class EngineProcess:
                 stderr=subprocess.STDOUT,
                 process_group=0,  # Ctrl-C is for the caller, who then ends the whole group
             )
+            self._cleanup.callback(_kill_group, self._process)
+
+        # No signal interrupts another thread, so none comes between the launch and its undoing.
+        try:
+            with ThreadPoolExecutor(1) as launcher:
+                launcher.submit(launch).result()
         except OSError as error:
             raise PybridgeError(f"Cannot run {command[0]}: {error.strerror}.") from None
-        self._cleanup.callback(_kill_group, self._process)
 
     def alive(self) -> bool:
         # Asks without reaping, so that the group's number stays ours until `close`.
