@@ -6,6 +6,8 @@
 
 /* Each item gets a glance in one decision of so many. One underfoot is felt to be missing. */
 enum { GLANCE_INTERVAL = 3, UNDERFOOT = 40 };
+/* To a poor sense of the map, an item that was gone within so many seconds is that much further. */
+enum { FORGOTTEN = 10, GONE_ITEM_SECONDS = 1 };
 
 static bool shows(const pb_view_t *view, int client, const q3_vec3 place) {
     return pb_distance(place, pb_player(client)->origin) < UNDERFOOT ||
@@ -77,6 +79,10 @@ void pb_recall(pb_recall_t *recall, int client, int area, const pb_view_t *view,
             .taken = seconds_since(held->taken_time),
             .missing = seconds_since(held->missing_time),
         };
+        float effort = rows[row].travel + (rows[row].missing < FORGOTTEN ? GONE_ITEM_SECONDS : 0);
+        if (effort > limits->map_sense && limits->map_sense < PB_NEVER &&
+            rows[row].kind < PB_ITEM_RED_FLAG)
+            rows[row].travel = PB_NEVER;
         PB_SET_XYZ(rows[row], , place);
     }
 }

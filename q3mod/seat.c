@@ -87,6 +87,11 @@ void pb_seat_steer(pb_seat_t *seat) {
         .up = key((float)((wish->up > 0) - (wish->up < 0))),
     };
     if (wish->travel > 0 && pb_alive(seat->client)) press_for_route(seat, &usercmd);
+    if (limits_of(seat) && wish->attack > 0 && player->ground != Q3_NO_ENTITY) {
+        float pace = fminf(limits_of(seat)->fire_pace, 1);
+        usercmd.forward = (int8_t)(usercmd.forward * pace);
+        usercmd.right = (int8_t)(usercmd.right * pace);
+    }
     /* The dead respawn by pressing attack, and cannot fire until they have let go of it once. */
     if (player->stats[Q3_STAT_HEALTH] <= 0) usercmd.buttons = Q3_BUTTON_ATTACK;
     else if (player->pm_flags & Q3_PMF_RESPAWNED) usercmd.buttons = 0;

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pybridge
 
-GENERATIONS = {"duel": 108, "ffa": 15, "team": 9, "ctf": 9}
+GENERATIONS = {"duel": 90, "ffa": 15, "team": 6, "ctf": 6}
 
 
 def main() -> None:

@@ -105,14 +105,14 @@ def limits_words(level: Level | None) -> str:
     if level == "auto":
         return "limits that follow the score, from below level 1 up to level 5"
     limits = LEVELS[level]
-    unsteady = f", and by {limits['fire_error']:g}° more while it fires" * (
-        limits["fire_error"] > 0
+    firing = (
+        ". While it fires, its aim is off by {fire_error:g}° more, at {fire_pace:.0%} of its speed"
     )
     return (
         "level {level} limits: it learns of others {reaction} ms late, sees {view}° wide, turns at "
         "most {turn_rate}° a second, and its aim is off by {aim_error:g}° plus {turn_error:.0%} of "
         "each turn"
-    ).format(level=level, **limits) + unsteady
+    ).format(level=level, **limits) + firing.format(**limits) * (level < max(LEVELS))
 
 
 def rule_words(agent: AnyAgent, index: int) -> tuple[str, str]:

@@ -31,7 +31,7 @@ def opponent(scene):
     return scene.world(0)["players"][..., 1]
 
 
-@pytest.mark.parametrize(("level", "late"), [(5, LATE), (3, 4), (1, 7)])
+@pytest.mark.parametrize(("level", "late"), [(5, LATE), (3, 3), (1, 9)])
 def test_others_are_seen_late_and_its_own_state_at_once(engine, level, late):
     terms = Terms("duel", map="room", room=HALL, level=level)
     scene = Scene(engine, terms, [[WATCHER, (1500, -100, 90)]]).run(12, RUN, RUN)
@@ -52,14 +52,26 @@ def test_at_auto_the_side_that_is_ahead_gets_slower_and_its_victim_quicker(engin
     winner, loser = (
         np.abs(wrapped(np.diff(scene.states(n)["yaw"][-20:, 0]))).max() for n in (0, 1)
     )
-    assert (winner, loser) == pytest.approx((30, 44.4), abs=0.5)  # levels 2.4 and 3.6
+    assert (winner, loser) == pytest.approx((26.8, 38), abs=0.5)  # levels 1.2 and 2.8
 
 
-def test_a_low_level_is_unsteady_only_while_it_fires(engine):
+def test_a_low_level_is_unsteady_and_slow_only_while_it_fires(engine):
     terms = Terms("sparring", "machinegun", room=HALL, level=1)
     scene = Scene(engine, terms, [[WATCHER, BEHIND_THE_COLUMN]]).run(100, FIRE, {})
     firing, calm = (wrapped(np.diff(scene.states(n)["yaw"][:, 0])).std() for n in (0, 1))
     assert calm < 1.5 and firing > 6
+    scene = Scene(engine, terms, [[WATCHER, (0, -500, 0)]]).run(8, FIRE | RUN, RUN)
+    firing, calm = (
+        np.hypot(*(scene.world(n)["own"][v][-1, 0] for v in ("vx", "vy"))) for n in (0, 1)
+    )
+    assert firing < 120 and calm > 310
+
+
+def test_a_low_level_knows_the_way_only_to_near_items(engine):
+    pack = furnished([("item_armor_body", 300, 0), ("item_armor_combat", -1900, -1900)])
+    for level, known in ((2, [True, False]), (5, [True, True])):
+        scene = Scene(engine, Terms("duel", map=pack, level=level), [[WATCHER, BEHIND_THE_COLUMN]])
+        assert (scene.run(1).world(0)["items"]["travel"][-1, 0, :2] < NEVER).tolist() == known
 
 
 def test_a_shot_and_its_damage_are_learnt_of_late(engine):

@@ -197,6 +197,7 @@ def test_fill_keeps_the_count_and_even_teams_in_every_game_type(openarena, caplo
         assert "do not know the goal" not in caplog.text
         if openarena:
             change(10, "oa_dm4", [0] * 6)
+            game.until(lambda _: "goal of game type 10" in console.log())
             console.type("map oa_dm1")
             game.until(lambda frame: frame.map == "oa_dm1")
             _moves(game, 6)
@@ -254,7 +255,7 @@ def test_whole_game_agents_are_trained_and_scored_without_another_controllers_id
     Path("short.toml").write_text(
         'method = "tactics"\n'
         "generations = 1\n[duel]\nseconds = 1\n[tactics]\ncandidates = 4\ntrials = 1\n"
-        "[final]\nplay_off_matches = 1\nscore_matches = 1\n"
+        "[final]\nplay_off_matches = 1\nscore_matches = 1\nseconds = 1\n"
     )
     with server("+map oa_dm4", openarena=True) as console:
         with driving(console, Roster(Still(), [Bot("Idle")])) as game:

@@ -12,7 +12,7 @@ from pybridge.arena.engine.process import OFFLINE
 from pybridge.arena.live.frame import SPECTATOR
 from pybridge.live.client import find_client
 from pybridge.live.roster import Roster
-from support import started
+from support import started, until
 
 pytestmark = [pytest.mark.engine, pytest.mark.game]
 
@@ -48,6 +48,12 @@ def test_a_visitor_plays_next_has_the_only_vote_and_downloads_only_the_room(scre
             assert Path("client/baseoa/pybridge_room.pk3").exists()
             console.type("pb_add Newcomer")
             game.until(lambda frame: "Newcomer" in [agent.name for agent in frame.agents])
-            print("callvote fraglimit 77", file=client.stdin, flush=True)
-            game.until(lambda _: "Vote passed" in console.log() or "Vote failed" in console.log())
+
+            def voted():
+                # What is typed while the client still loads the map is lost.
+                print("callvote fraglimit 77", file=client.stdin, flush=True)
+                game.play(15)
+                return "Vote passed" in console.log() or "Vote failed" in console.log()
+
+            until(voted)
             assert "Vote passed" in console.log()
