@@ -27,6 +27,7 @@ ROTATION = [
 RULES = {"sv_maxclients": 16, "fraglimit": 0, "capturelimit": 0}
 CLIENT = {"net_enabled": 1, "net_ip": "127.0.0.1", "sv_master1": '""', "r_mode": 0, "r_picmip": 4}
 CLIENT |= {"r_fullscreen": 0, "s_initsound": 0, "com_maxfps": 10, "cl_renderer": "opengl1"}
+CLIENT["r_norefresh"] = 1  # drawing without a GPU would take a core from the server
 BOT = re.compile(r"pybridge: (.+) dealt .*; (\w+) at (\S+) (\S+) (\S+)")
 EVERYONE = re.compile(r"everyone: (\d+) playing, (\d+) red, (\d+) blue, (\d+) spectating")
 SAME_PLACE = 48

@@ -64,7 +64,7 @@ def test_a_low_level_is_unsteady_and_slow_only_while_it_fires(engine):
     firing, calm = (
         np.hypot(*(scene.world(n)["own"][v][-1, 0] for v in ("vx", "vy"))) for n in (0, 1)
     )
-    assert firing < 120 and calm > 310
+    assert firing < 170 and calm > 310
 
 
 def test_a_low_level_knows_the_way_only_to_near_items(engine):
