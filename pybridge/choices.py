@@ -34,5 +34,6 @@ StudyName = Literal[
     "ingredients",
     "maps",
     "mimic",
+    "levels",
 ]
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:27970"

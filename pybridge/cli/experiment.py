@@ -32,7 +32,8 @@ def experiment(
 
     \b
     The papers:  table3, weights, coevolution, imitation, pruning, ladder
-    Ours:        online, targets, ingredients, maps, mimic
+    The room:    online, targets, ingredients, maps
+    Whole game:  mimic, levels
     Every one:   all
     """
     from pybridge.studies import STUDIES

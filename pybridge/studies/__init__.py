@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pybridge.choices import StudyName
-from pybridge.studies import evolution, imitation, methods, mimicry
+from pybridge.studies import evolution, imitation, levels, methods, mimicry
 from pybridge.studies.lab import Findings, Lab
 
 STUDIES: dict[StudyName, Callable[[Lab], Findings]] = {
@@ -18,4 +18,5 @@ STUDIES: dict[StudyName, Callable[[Lab], Findings]] = {
     "ingredients": methods.ingredients,
     "maps": methods.maps,
     "mimic": mimicry.mimic,
+    "levels": levels.levels,
 }

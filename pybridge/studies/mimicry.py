@@ -15,6 +15,7 @@ from pybridge.training.watching import with_grid
 
 LESSON, EXAM = Terms("duel", map="am_galmevish"), Terms("duel", map=DEATHMATCH_MAPS.test[0])
 RECORDED_MINUTES, EXAM_MATCHES = 10, 24
+SETTINGS = {"final": {"score_matches": 1}}  # the exam takes the place of the score
 
 
 def mimic(lab: Lab) -> Findings:
@@ -35,7 +36,9 @@ def mimic(lab: Lab) -> Findings:
         parts = record_stock(lab.pool, LESSON, watched, minutes=RECORDED_MINUTES, seed=1)
         lab.files.write(file := f"mimic-{name}.npz", recording_bytes(joined(parts)))
         settings = {"method": "mimic", "recording": lab.folder / file, "duel": {"map": LESSON.map}}
-        players[f"mimic of {name}"] = lab.repeats(f"mimic-{name}", settings, 1)[0].champion
+        players[f"mimic of {name}"] = lab.repeats(f"mimic-{name}", settings | SETTINGS, 1)[
+            0
+        ].champion
 
     originals = [examine(model, seed=2)[0].shares() for model in models.values()]
     rows: list[list[Cell]] = []

@@ -76,6 +76,29 @@ def test_a_run_of_version_2_opens_whole_and_goes_on(method):
     assert resume(generations=3).history[:2] == before.history
 
 
+def test_a_whole_game_agent_and_a_recording_of_version_2():
+    agent = pybridge.load_agent(V2 / "tactics")
+    stored = json.loads((V2 / "tactics/champion.json").read_text())
+    opened = json.loads(agent_text(agent))
+    for name, table in stored["tables"].items():
+        assert opened["tables"][name].items() >= table.items()
+    assert all(
+        a.items() >= b.items() for a, b in zip(opened["rules"], stored["rules"], strict=True)
+    )
+    recording = pybridge.load_recording(V2 / "recording.npz")
+    assert np.array_equal(recording.conduct, np.load(V2 / "recording.npz")["conduct"])
+    assert recording.conduct[0, :2].tolist() == [2, 6]
+
+
+@pytest.mark.engine
+def test_a_whole_game_run_of_version_2_opens_whole_and_goes_on():
+    shutil.copytree(V2 / "tactics", "run")
+    before = pybridge.load_run("run")
+    assert (before.settings["method"], len(before.score.matches)) == ("tactics", 1)
+    assert before.sample.matches[0].trace.worlds["own"]["health"][0] == 125
+    assert resume(generations=2).history[:1] == before.history
+
+
 def test_an_unfinished_run_of_version_1_ends_as_it_would_have():
     shutil.copytree(V1 / "paper", "run", ignore=shutil.ignore_patterns("*.json", "sample.npz"))
     with pytest.raises(PybridgeError, match="has not finished"):
