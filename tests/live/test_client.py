@@ -27,16 +27,6 @@ def _own_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
 
 
-@pytest.fixture
-def screen(monkeypatch):
-    with started(["Xvfb", "-displayfd", 1, "-nolisten", "tcp", "-screen", 0, "320x240x24"]) as xvfb:
-        monkeypatch.setenv("DISPLAY", f":{xvfb.stdout.readline().strip()}")
-        monkeypatch.setenv("LIBGL_ALWAYS_SOFTWARE", "1")
-        yield
-        xvfb.terminate()
-        xvfb.wait()
-
-
 def xdotool(line):
     subprocess.run(["xdotool", *line.split()], check=True, timeout=60)
 
