@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -43,7 +43,12 @@ class Recording:
     grids: Cells  # (pairs, size, size)
     senses: Floats  # (pairs, 11)
     commands: Floats  # (pairs, 4)
-    conduct: Floats  # (pairs, 3): the weapon in hand, the bits of those loaded, and its rise
+    # (pairs, 3): the weapon in hand, the bits of those loaded, and its rise. 0 if left out.
+    conduct: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+
+    def __post_init__(self) -> None:
+        if not self.conduct.size:
+            object.__setattr__(self, "conduct", np.zeros((len(self), CONDUCT_SIZE), np.float32))
 
     def __len__(self) -> int:
         return len(self.commands)

@@ -38,7 +38,8 @@ _RANGES = {
         "eye": (-32, 32, 32),
         "vx vy vz ahead left up": (-MAX_SENSE, MAX_SENSE, 1000),
         "opponent_left opponent_away own_forward own_left": (-MAX_SENSE, MAX_SENSE, 1000),
-        "yaw hurt_yaw bearing": (-180, 180, 180),
+        "yaw bearing": (-180, 180, 180),
+        "hurt_yaw": (-180, NEVER, 180),
         "pitch elevation": (-90, 90, 90),
         "clear": (0, 256, 256),
         "room": (-1, 256, 256),
@@ -159,7 +160,8 @@ def _as_viewed(seen: Seen) -> Floats:
     own = seen.own.copy()
     news, route, yaw = own["news"], own["route"], own["yaw"][:, None]
     players = _nearest_players(seen)
-    news["hurt_yaw"] = _wrapped(news["hurt_yaw"] - own["yaw"]) * (news["hurt"] > 0)
+    directed = (news["hurt"] > 0) & (news["hurt_yaw"] < NEVER)
+    news["hurt_yaw"] = _wrapped(news["hurt_yaw"] - own["yaw"]) * directed
     route["yaw"] = _wrapped(route["yaw"] - own["yaw"]) * (route["seconds"] < NEVER)
     players["yaw"] = _wrapped(players["yaw"] - yaw) * (players["known"] == SEEN)
     parts = own, players, seen.missiles, nearest_items(seen)[:, 1:]

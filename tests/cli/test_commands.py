@@ -73,7 +73,7 @@ def test_evaluate_gives_every_seat_of_a_team_game():
     assert "oa_dm4" in Path("match.html").read_text()
     assert f"{result['frags']} : {result['rival_frags']}" in printed
     assert "team of 4, 30 s, oa_dm1 + oa_dm4, level 4" in printed
-    assert "others 300 ms late" in printed
+    assert "sees 110°" in printed
 
 
 def test_the_agent_decides_the_terms_that_are_not_given():

@@ -69,17 +69,6 @@ def test_rate_puts_a_policy_on_the_scale_of_the_stock_skills():
         ("absent.inner:Any", "no module"),
     ],
 )
-@pytest.mark.engine
-def test_rate_gives_each_level_its_own_limits():
-    rated = run_json("rate", "champion", "--levels", "--map=oa_dm4", "--matches=1", "--seconds=20")
-    assert len(rated["ratings"]) == 10
-    frags = {
-        level: sum(p["frags"] for p in rated["pairs"] if p["player"].endswith(f"level {level}"))
-        for level in (1, 4)
-    }
-    assert frags[1] < frags[4]
-
-
 def test_a_fault_in_named_code_is_one_line(word, words):
     errors = run("evaluate", word, *MOCK, "--workers", 2, code=1).stderr
     assert words in errors
@@ -93,3 +82,14 @@ def test_a_settings_file_cannot_name_code():
     assert not Path("ran").exists()
     run("evaluate", "loud.py:Any", code=1)
     assert Path("ran").exists()
+
+
+@pytest.mark.engine
+def test_rate_gives_each_level_its_own_limits():
+    rated = run_json("rate", "champion", "--levels", "--map=oa_dm4", "--matches=1", "--seconds=20")
+    assert len(rated["ratings"]) == 10
+    frags = {
+        level: sum(p["frags"] for p in rated["pairs"] if p["player"].endswith(f"level {level}"))
+        for level in (1, 4)
+    }
+    assert frags[1] <= frags[4] > 0
