@@ -24,11 +24,12 @@ from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.terms import Terms
 from pybridge.choices import ArenaName
 from pybridge.errors import PybridgeError
+from pybridge.files import Arrays
 from pybridge.learn.strategy import Entry, Strategy
 from pybridge.recording import Recording, joined, load_recording, save_recording
 from pybridge.results import Detail, Result
 from pybridge.settings import Settings, checked, given_as
-from pybridge.training import loop
+from pybridge.training import again, loop
 from pybridge.training.config import match_terms, tidied, with_absolute_paths
 from pybridge.training.evaluation import (
     evaluate_pairs,
@@ -71,7 +72,9 @@ __all__ = [
     "record",
     "save_agent",
     "save_recording",
+    "save_replay",
     "train",
+    "trajectories",
 ]
 
 File = str | PathLike[str]
@@ -103,7 +106,7 @@ def _pool(
     engine: Engine,
     workers: int | None,
     scheduler: str | None = None,
-    players: Sequence[Player] = (),
+    players: Sequence[object] = (),
 ) -> Pool:
     """A plain callable stays in this process, where it may keep notes for its caller."""
     if not isinstance(engine, Engine):
@@ -161,6 +164,27 @@ def evaluate_all(
     seeds = match_seeds(Purpose.EVALUATION, given.matches or usual_matches(settled), given.seed)
     with _pool(arena, engine, workers, scheduler, everyone) as pool:
         return evaluate_pairs(pool, settled, [(each, rival) for each in entrants], seeds)
+
+
+def _pool_for(score: Evaluation, workers: int | None) -> Pool:
+    if not (isinstance(score, Evaluation) and score.played):
+        raise PybridgeError("Give what `evaluate` returned: only that knows who played.")
+    players = [seat.player for seat in score.played[0].seats]
+    return _pool(score.arena.name, score.arena.engine, workers, players=players)
+
+
+def trajectories(score: Evaluation, *, workers: int | None = None) -> Arrays:
+    """Plays an evaluation's matches again. Returns named columns, with a row for each decision."""
+    with _pool_for(score, workers) as pool:
+        return again.trajectories(pool, score)
+
+
+def save_replay(score: Evaluation, path: File, *, match: int = 0) -> None:
+    """Plays one of `score.matches` again, as a page, or as a demo if the path ends in .dm_71."""
+    with _pool_for(score, workers=1) as pool:
+        if match not in range(len(score.matches)):
+            raise PybridgeError(f"match must be from 0 to {len(score.matches) - 1}, not {match!r}.")
+        again.save_replay(pool, score, match, Path(path).expanduser(), "The player")
 
 
 def record(

@@ -19,7 +19,11 @@ enum {
     Q3_TYPE_ITEM = 2,
     Q3_TYPE_MISSILE = 3,
     Q3_EF_HIDDEN = 0x80,
+    Q3_SVF_NO_CLIENT = 1,
     Q3_SVF_BOT = 8,
+    Q3_SVF_ONLY_ONE = 0x100, /* the client that it names */
+    Q3_SVF_ALL_BUT_ONE = 0x800,
+    Q3_SENT_ENTITY_WORDS = 52, /* the start of an entity, which clients get */
     Q3_BUTTON_ATTACK = 1,
     Q3_BUTTON_USE = 4,
     Q3_RUN_SPEED = 320,
@@ -83,6 +87,9 @@ enum {
     Q3_SEND_CONSOLE_COMMAND = 14,
     Q3_LOCATE_GAME_DATA = 15,
     Q3_DROP_CLIENT = 16,
+    Q3_SEND_SERVER_COMMAND = 17,
+    Q3_SET_CONFIGSTRING = 18,
+    Q3_GET_CONFIGSTRING = 19,
     Q3_GET_USERINFO = 20,
     Q3_SET_USERINFO = 21,
     Q3_GET_SERVERINFO = 22,
@@ -136,7 +143,7 @@ typedef struct {
     int32_t number, type, flags, pad0[6];
     q3_vec3 velocity;
     int32_t pad1[28], model, dropped, pad2[6], weapon, pad3[55];
-    int32_t linked, pad4, server_flags, pad5, is_brush;
+    int32_t linked, pad4, server_flags, single_client, is_brush;
     q3_vec3 mins, maxs;
     int32_t contents;
     q3_vec3 world_mins, world_maxs, origin;
@@ -242,6 +249,7 @@ Q3_AT(q3_entity_t, model, 160);
 Q3_AT(q3_entity_t, weapon, 192);
 Q3_AT(q3_entity_t, linked, 416);
 Q3_AT(q3_entity_t, server_flags, 424);
+Q3_AT(q3_entity_t, single_client, 428);
 Q3_AT(q3_entity_t, mins, 436);
 Q3_AT(q3_entity_t, maxs, 448);
 Q3_AT(q3_entity_t, contents, 460);

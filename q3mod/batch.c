@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "driver.h"
+#include "film.h"
 #include "items.h"
 #include "link.h"
 #include "match.h"
@@ -179,6 +180,7 @@ static void run_frame(void) {
 intptr_t pb_batch_main(int command, int arg0, int arg1, int arg2) {
     switch (command) {
     case Q3_GAME_INIT:
+        pb_film_open();
         shake_hands();
         arg1 = 1; /* the game's random seed, which the engine takes from the clock */
         break;

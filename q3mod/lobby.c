@@ -9,7 +9,7 @@
 #include "roster.h"
 #include "seats.h"
 
-enum { Q3_GET_CONFIGSTRING = 19, Q3_FIRST_PLAYER_STRING = 544, Q3_TOURNAMENT = 1 };
+enum { Q3_FIRST_PLAYER_STRING = 544, Q3_TOURNAMENT = 1 };
 enum { RETRY_MSEC = 500, REFUSED_RETRY_MSEC = 10000 };
 
 static struct {

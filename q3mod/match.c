@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "damage.h"
+#include "film.h"
 #include "items.h"
 #include "join.h"
 #include "observe.h"
@@ -86,11 +87,13 @@ void pb_match_begin(const pb_match_t *match) {
         if (start->posed) pb_seat_place(&pb_seats[i], pose->x, pose->y, pose->yaw);
     }
     pb_rules_enforce();
+    pb_film_begin();
     exchange(match);
 }
 
 void pb_match_frame(const pb_match_t *match) {
     pb_seats_steer();
     pb_seats_run_frame();
+    pb_film_frame();
     if (pb_game.time % PB_DECISION_MSEC == 0) exchange(match);
 }

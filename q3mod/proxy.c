@@ -5,6 +5,7 @@
 
 #include "damage.h"
 #include "driver.h"
+#include "film.h"
 #include "game.h"
 #include "rules.h"
 #include "seats.h"
@@ -38,6 +39,8 @@ __attribute__((noinline)) static intptr_t forward(int call, va_list values) {
         pb_damage_sample(call == Q3_PRINT);
         if (call == Q3_PRINT && pb_shortcuts.in_match && pb_shortcuts.enabled) return 0;
         break;
+    case Q3_SEND_SERVER_COMMAND: pb_film_command((int)a[0], (const char *)a[1]); break;
+    case Q3_SET_CONFIGSTRING: pb_film_setting((int)a[0], (const char *)a[1]); break;
     case Q3_GET_SERVERINFO:
         if (!pb_shortcuts.in_match || !pb_shortcuts.enabled) break;
         pb_shortcuts_server_info((char *)a[0], (size_t)(int)a[1]);

@@ -45,3 +45,4 @@ fi
 echo "Installing with pip, into .venv: pybridge and its $extra tools"
 [[ -x .venv/bin/pip ]] || "$python" -m venv .venv
 .venv/bin/pip install --quiet --editable ".[$extra]"
+[[ $extra != dev ]] || .venv/bin/pip install --quiet --requirement examples/requirements.txt

@@ -2,6 +2,7 @@ import os
 import shutil
 from contextlib import closing
 from functools import cache
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -20,6 +21,12 @@ def _programs(*names):
             raise PybridgeError(f"{name} is missing.")
 
 
+def _libraries(*names):
+    for name in names:
+        if not find_spec(name):
+            raise PybridgeError(f"{name} is missing.")
+
+
 def _whole_game():
     from pybridge.live.client import find_client
     from pybridge.live.mod import find_openarena_module
@@ -33,6 +40,7 @@ NEEDS = {
     "engine": lambda: (Engine().find_game_module(), Engine().bot_names(), find_bridge_module()),
     "game": _whole_game,
     "browser": lambda: _programs("chromium"),
+    "learners": lambda: _libraries("stable_baselines3", "supersuit", "ribs", "pandas"),
 }
 
 

@@ -106,10 +106,11 @@ def test_a_map_that_cannot_be_played_is_refused_before_any_is():
 
 
 @pytest.mark.engine
+@pytest.mark.learners
 @pytest.mark.parametrize(
     "program",
     re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL),
-    ids=["a run", "a population", "a policy"],
+    ids=["a run", "data", "a population", "a policy"],
 )
 def test_the_manuals_programs_run(program):
     assert re.search(r"\d", subprocess.check_output([sys.executable, "-c", program], text=True))

@@ -1,11 +1,13 @@
 """What a set of matches adds up to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from pybridge.analysis.interval import Interval, mean_interval, ratio_interval, share_interval
+from pybridge.arena.factory import ArenaSpec
+from pybridge.arena.match import Match
 from pybridge.results import Outcome, Score, SeatResult, total
 
 
@@ -15,6 +17,9 @@ class Evaluation:
 
     matches: Sequence[Outcome]
     seconds: int
+    # To play them again:
+    played: Sequence[Match] = field(default=(), compare=False, repr=False)
+    arena: ArenaSpec = field(default_factory=ArenaSpec, compare=False, repr=False)
 
     @property
     def nets(self) -> list[float]:
@@ -95,11 +100,15 @@ class Evaluation:
     def win_share(self) -> Interval:
         return share_interval(self.wins, len(self.matches))
 
+    def part(self, numbers: Sequence[int]) -> "Evaluation":
+        played = [self.played[number] for number in numbers] if self.played else ()
+        return replace(self, matches=[self.matches[number] for number in numbers], played=played)
+
     def by_map(self) -> dict[str, "Evaluation"]:
-        maps: dict[str, list[Outcome]] = {}
-        for match in self.matches:
-            maps.setdefault(match.map, []).append(match)
-        return {name: Evaluation(matches, self.seconds) for name, matches in maps.items()}
+        maps: dict[str, list[int]] = {}
+        for number, match in enumerate(self.matches):
+            maps.setdefault(match.map, []).append(number)
+        return {name: self.part(numbers) for name, numbers in maps.items()}
 
 
 def _odds(match: Outcome) -> float:

@@ -11,8 +11,7 @@ from pybridge.cli import options, output
 
 if TYPE_CHECKING:
     from pybridge.analysis.scores import Evaluation
-    from pybridge.arena.match import Match, Player
-    from pybridge.training.pool import Pool
+    from pybridge.arena.match import Player
 
 LADDER_BOTS = 6
 LADDER_MATCHES = 20
@@ -41,8 +40,9 @@ def _as_json(score: Evaluation) -> dict[str, object]:
 @click.option("--opponent", metavar="AGENT", help="Default: the stock bot.")
 @click.option("--compare", metavar="AGENT", help="Also score this one, on the same seeds.")
 @click.option("--ladder", is_flag=True, help="Skills 1 to 5 of six characters, or of each --bot.")
-@click.option("--replay", type=options.FILE, help="Write one match as a page to watch.")
+@click.option("--replay", type=options.FILE, help="Write one match as a page, or as a .dm_71 demo.")
 @click.option("--replay-match", type=options.MATCHES, help="Which match that is. Default: 1.")
+@click.option("--trajectories", type=options.FILE, help="Write every decision as a .npz's columns.")
 @options.force_option
 @options.config_option
 @options.match_options
@@ -56,6 +56,7 @@ def evaluate(
     ladder: bool,
     replay: Path | None,
     replay_match: int | None,
+    trajectories: Path | None,
     force: bool,
     **given: Any,
 ) -> None:
@@ -68,15 +69,22 @@ def evaluate(
     """
     from pybridge.analysis.interval import mean_interval
     from pybridge.arena.seeds import Purpose, match_seeds
+    from pybridge.files import pack_arrays, write_atomically
     from pybridge.ownership import check_output
-    from pybridge.training.evaluation import evaluate_pairs, seated_match, usual_matches
+    from pybridge.training import again
+    from pybridge.training.evaluation import evaluate_pairs, usual_matches
 
     shared = options.Shared(**given)
     player = shared.player(agent)
-    if (replay and (ladder or shared.server)) or (replay_match and not replay):
-        raise click.UsageError("A replay needs --replay FILE, and takes no --ladder or --server.")
-    if replay:
-        check_output(replay, force=force)
+    outputs = [path for path in (replay, trajectories) if path]
+    if replay_match and not replay:
+        raise click.UsageError("--replay-match needs --replay FILE.")
+    if outputs and (ladder or shared.server):
+        raise click.UsageError("--replay and --trajectories take no --ladder or --server.")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise click.UsageError("Give --replay and --trajectories different files.")
+    for path in outputs:
+        check_output(path, force=force)
     if ladder:
         if compare or opponent not in (None, "stock") or shared.skill or shared.server:
             raise click.UsageError("--ladder takes no --compare, --opponent, --skill or --server.")
@@ -89,13 +97,16 @@ def evaluate(
     seeds = match_seeds(Purpose.EVALUATION, matches or usual_matches(terms), shared.match_seed)
     if (shown := (replay_match or 1) - 1) >= len(seeds):
         raise click.UsageError(f"There are {len(seeds)} matches; lower --replay-match.")
+    if trajectories:
+        again.check_trajectories(len(seeds), terms.decisions, terms.seats)
     names = [output.name_of(entrant, word) for word, entrant in entrants]
     against = "its players" if shared.server else output.name_of(rival, opponent or "")
     with shared.pool() as pool, output.progress(pool, "Playing", len(seeds) * len(entrants)):
         scores = evaluate_pairs(pool, terms, [(each, rival) for _, each in entrants], seeds)
         if replay:
-            match = seated_match(terms, player, rival, seeds[shown], shown)
-            _write_replay(pool, match, replay, names[0])
+            again.save_replay(pool, scores[0], shown, replay, names[0])
+        if trajectories:
+            write_atomically(trajectories, pack_arrays(again.trajectories(pool, scores[0])))
     first, last = scores[0], scores[-1]
     lead = first.lead_over(last)
     margin = mean_interval([a - b for a, b in zip(first.margins, last.margins, strict=True)])
@@ -115,18 +126,8 @@ def evaluate(
     if terms.mode == "ffa":
         click.echo("The ratio is to the average opponent's frags.")
     output.print_limits(terms, players)
-    if replay:
-        click.echo(f"Wrote {replay}.")
-
-
-def _write_replay(pool: Pool, match: Match, path: Path, name: str) -> None:
-    """Plays the match again, in detail."""
-    from pybridge.analysis.report import match_page
-    from pybridge.files import write_atomically
-    from pybridge.results import Detail
-
-    [result] = pool.play([match], Detail.EVERYTHING)
-    write_atomically(path, match_page(match, result, pool.spec, name=name))
+    for path in outputs:
+        click.echo(f"Wrote {path}.")
 
 
 def _print_ladder(shared: options.Shared, player: Player, matches: int) -> None:

@@ -290,7 +290,8 @@ def play(
 @game_options
 def watch(agent: str, opponent: str | None, demo_to: Path | None, **chosen: Any) -> None:
     """Watch AGENT play, through its own eyes. A saved .dm_71 demo is replayed."""
-    from pybridge.live.demo import DEMO_SUFFIX, demo_path, play_demo
+    from pybridge.arena.engine.demo import DEMO_SUFFIX
+    from pybridge.live.demo import demo_path, play_demo
     from pybridge.ownership import check_output
 
     given = _Options(**chosen)

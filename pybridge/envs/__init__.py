@@ -1,10 +1,12 @@
 """Gymnasium and PettingZoo environments. Importing this registers them: docs/environments.md."""
 
+from pybridge.errors import pip_install
+
 try:
     import gymnasium
     import pettingzoo  # noqa: F401
 except ImportError as error:
-    raise ImportError('In the pybridge folder, run `pip install ".[envs]"`.') from error
+    raise ImportError(pip_install("gymnasium pettingzoo")) from error
 
 from pybridge.envs.actions import DISCRETE_CHOICES
 from pybridge.envs.observations import FLAT_NAMES

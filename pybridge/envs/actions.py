@@ -1,4 +1,4 @@
-"""Learners' actions, in each form, as commands."""
+"""Learners' actions, in each form, as commands and back."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,11 +7,13 @@ import numpy as np
 from gymnasium import spaces
 
 from pybridge.agent.policy import Commands, Seen
-from pybridge.agent.senses import Sensor
+from pybridge.agent.senses import Floats, Indices, Sensor
+from pybridge.agent.tactics.footwork import ASIDE
 from pybridge.arena.steering import GREATEST_COMMAND, LEAST_COMMAND
 from pybridge.arena.terms import WEAPON_NUMBERS
 from pybridge.envs.observations import nearest_items
 from pybridge.errors import PybridgeError
+from pybridge.files import Arrays
 from pybridge.schema import ITEM_KINDS, MOVE_SIZE, names
 
 # Choice 0 always does nothing. A move has the first four.
@@ -37,15 +39,20 @@ _WHOLE_NUMBERS = ("attack", "up", "weapon", "use")
 class Form(NamedTuple):
     space: Callable[[], spaces.Space[Any]]
     commands: Callable[[Any, Seen], Commands]  # from one action for each seat
+    nearest: Callable[[Floats, Seen], Any]  # the actions that come nearest to whole commands
 
 
 def action_form(name: str, sensor: Sensor) -> Form:
+    if name == "named" and sensor.whole_game:
+        return Form(_command_space, lambda given, _: given, lambda rows, _: _by_name(rows))
     if name == "named":
-        return Form(_command_space if sensor.whole_game else _move_space, lambda given, _: given)
+        return Form(_move_space, lambda given, _: given, lambda rows, _: rows[:, :MOVE_SIZE])
     if name == "discrete":
         counts = _COUNTS if sensor.whole_game else _COUNTS[:MOVE_SIZE]
         return Form(
-            lambda: spaces.MultiDiscrete(counts), lambda given, seen: _chosen(given, seen, counts)
+            lambda: spaces.MultiDiscrete(counts),
+            lambda given, seen: _chosen(given, seen, counts),
+            lambda rows, seen: _nearest_choices(_by_name(rows), seen, len(counts)),
         )
     raise PybridgeError(f"There is no form of actions {name!r}; use 'named' or 'discrete'.")
 
@@ -90,4 +97,23 @@ def _chosen(given: Any, seen: Seen, counts: np.ndarray[Any, Any]) -> Commands:
         return np.column_stack(list(command.values()))
     goal = nearest_items(seen)[np.arange(len(choices)), command.pop("goal")]
     command["pitch"] = seen.own["pitch"] + command.pop("tilt")
-    return command | {"travel": goal["kind"] > 0} | {f"goal_{axis}": goal[axis] for axis in "xyz"}
+    on_foot = (command["forward"] != 0) | (command["right"] != 0)
+    command["travel"] = (goal["kind"] > 0) * np.where(on_foot, ASIDE, 1)
+    return command | {f"goal_{axis}": goal[axis] for axis in "xyz"}
+
+
+def _by_name(rows: Floats) -> Arrays:
+    columns = zip(names("command"), rows.T, strict=True)
+    return {n: each.astype(np.int64) if n in _WHOLE_NUMBERS else each for n, each in columns}
+
+
+def _nearest_choices(command: Arrays, seen: Seen, count: int) -> Indices:
+    if count > MOVE_SIZE:
+        items = nearest_items(seen)
+        away = sum(np.square(items[axis] - command[f"goal_{axis}"][:, None]) for axis in "xyz")
+        nearest = np.where(items["kind"] > 0, away, np.inf).argmin(1)
+        command["goal"] = nearest * (command["travel"] > 0)
+        command["tilt"] = command["pitch"] - seen.own["pitch"]
+        command["turn"] = command["turn"] + command["sweep"] / 2  # its view in the mean
+    gaps = (np.abs(command[name][:, None] - _VALUES[name]) for name in list(_VALUES)[:count])
+    return np.column_stack([gap.argmin(1) for gap in gaps])

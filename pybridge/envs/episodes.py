@@ -22,13 +22,14 @@ from pybridge.arena.steering import whole_commands
 from pybridge.arena.terms import Terms, maps_for
 from pybridge.choices import ArenaName
 from pybridge.envs.actions import action_form
-from pybridge.envs.matches import Matches
+from pybridge.envs.matches import Matches, own_side_first
 from pybridge.envs.observations import observation_form
 from pybridge.envs.picture import Pictures
 from pybridge.envs.policy import WHOLE_GAME
+from pybridge.envs.teacher import Teacher
 from pybridge.errors import PybridgeError
 from pybridge.files import Arrays
-from pybridge.results import TOTALS, Score
+from pybridge.results import TOTALS, Outcome, Score
 from pybridge.schema import COMMAND_SIZE, STATE_SIZE, columns
 from pybridge.settings import checked, given_as, suggest
 
@@ -36,6 +37,7 @@ METADATA = {"render_modes": ["rgb_array"], "render_fps": 10}
 Reward = Callable[[Arrays], ArrayLike]
 _SIDES = ("", "allies.", "opponents.")
 _EVENTS = [side + total for side in _SIDES for total in Score.__struct_fields__]
+RESET_OPTIONS = ("opponent", "match")
 _PLACE = ("x", "y", "z", "yaw")
 
 
@@ -88,6 +90,7 @@ class Episodes:
         whole_game: bool | None = None,
         opponent: object = None,
         teammate: object = None,
+        teacher: object = None,
         arena: ArenaName = "engine",
         duel: Terms | Mapping[str, Any] | None = None,
         sensor: Sensor | Mapping[str, Any] | None = None,
@@ -117,13 +120,14 @@ class Episodes:
         everyone = whole_side and opponent is None
         self._opponents: list[Player | Sensor] = [self._sensor] * count
         if not everyone:
-            self._opponents = self._players(Stock() if opponent is None else opponent)
+            self._opponents = [Stock() if it is None else it for it in self._players(opponent)]
         self._teammate = self._sensor if whole_side else as_player(teammate or Stock())
         if teammate is not None and (whole_side or not terms.has_teams):
             raise PybridgeError("No seat is left for a `teammate` here. Leave it out.")
         self.seats = self._seats(0)
         self.own = sum(isinstance(seat.player, Sensor) for seat in self.seats)
         self._sides = self._side_weights()
+        self._teacher = Teacher(teacher, self._sensor, count * self.own) if teacher else None
         info = (*Score.__struct_fields__, *_PLACE)
         self._info = info if self._sensor.whole_game else (*info[:4], *_PLACE)
         self._info_columns = columns("state", *self._info)
@@ -148,33 +152,40 @@ class Episodes:
         self._check_running(self.started)
         return self._matches.states
 
-    def reset(self, generators: Mapping[int, Generator], opponent: object = None) -> None:
+    def reset(
+        self, generators: Mapping[int, Generator], opponent: object = None, match: object = None
+    ) -> None:
         """Starts a match in each of these slots. A new opponent stays for later matches."""
+        again = [None] * len(self._left) if match is None else self._each(match, "match")
         if opponent is not None:
             if self.own == self.terms.seats:
                 raise PybridgeError("Every seat is an agent. Make the environment with `opponent`.")
             for slot, player in enumerate(self._players(opponent)):
-                self._opponents[slot] = player if slot in generators else self._opponents[slot]
+                if slot in generators and player is not None:
+                    self._opponents[slot] = player
         matches = {}
         for slot, generator in generators.items():
-            seed = Purpose.TRAINING * RANGE + int(generator.integers(0, RANGE))
-            matches[slot] = Match(self.terms.turn(seed), self._seats(slot), seed)
+            if again[slot] is None:
+                seed = Purpose.TRAINING * RANGE + int(generator.integers(0, RANGE))
+                matches[slot] = Match(self.terms.turn(seed), self._seats(slot), seed)
+            else:
+                matches[slot] = self._match_of(again[slot], slot)
         try:
             self._matches.start(matches)
         except BaseException:
             self.close()
             raise
-        self._played |= matches
+        self._played |= {slot: own_side_first(match) for slot, match in matches.items()}
         self._left[list(matches)] = self._length
+        if self._teacher:
+            self._teacher.renew([n * self.own + seat for n in matches for seat in range(self.own)])
 
     def step(self, actions: Any) -> NDArray[np.float64]:
         """Plays on in the matches that are not over. Returns the rewards."""
         running, states = self._left > 0, self._matches.states
         self._check_running(bool(running.any()))
         given = self.actions.commands(actions, self._matches.seen())
-        commands = whole_commands(
-            given, self._sensor, states[:, : self.own].reshape(-1, STATE_SIZE)
-        )
+        commands = whole_commands(given, self._sensor, self._own_states())
         before = states.take(TOTALS, axis=2)
         try:
             self._matches.step(commands.reshape(-1, self.own, COMMAND_SIZE))
@@ -191,11 +202,16 @@ class Episodes:
     def observe(self) -> Any:
         return self.observations.observe(self._matches.seen())
 
-    def infos(self) -> Arrays:
-        values = self._matches.states[:, : self.own].take(self._info_columns, axis=2)
-        values = values.reshape(-1, len(self._info)).T
+    def infos(self) -> dict[str, Any]:
+        """Call it once for each observation: the teacher takes that for a decision."""
+        values = self._own_states().take(self._info_columns, axis=1).T
         totals, place = values[: -len(_PLACE)].astype(np.int64), values[-len(_PLACE) :]
-        return dict(zip(self._info, [*totals, *place], strict=True))
+        infos = dict(zip(self._info, [*totals, *place], strict=True))
+        if self._teacher:
+            seen = self._matches.seen()
+            commands = self._teacher.commands(seen, self._own_states())
+            infos["teacher"] = self.actions.nearest(commands, seen)
+        return infos
 
     def pictures(self) -> list[NDArray[np.uint8]]:
         return [self._pictures.draw(self._played[n], each) for n, each in enumerate(self.states)]
@@ -208,13 +224,38 @@ class Episodes:
         if not running:
             raise PybridgeError("No episode is running. Call reset first.")
 
-    def _players(self, opponent: object) -> list[Player | Sensor]:
+    def _own_states(self) -> NDArray[np.float32]:
+        return self._matches.states[:, : self.own].reshape(-1, STATE_SIZE)
+
+    def _each(self, given: object, what: str) -> Sequence[Any]:
         count = len(self._opponents)
-        if not isinstance(opponent, list | tuple):
-            return [as_player(opponent)] * count
-        if len(opponent) != count:
-            raise PybridgeError(f"Give one opponent, or a list of {count}; got {len(opponent)}.")
-        return [as_player(each) for each in opponent]
+        if not isinstance(given, list | tuple):
+            return [given] * count
+        if len(given) != count:
+            raise PybridgeError(f"Give one {what}, or a list of {count}; got {len(given)}.")
+        return given
+
+    def _players(self, opponent: object) -> list[Any]:
+        each = self._each(opponent, "opponent")
+        # One object for each that is given, so that its matches share a batch.
+        distinct = {id(given): given for given in each if given is not None}
+        players = {key: as_player(given) for key, given in distinct.items()}
+        return [players.get(id(given)) for given in each]
+
+    def _match_of(self, result: object, slot: int) -> Match:
+        """On that result's map and seed, and in the same seats."""
+        played = given_as(result, Outcome, source="match") if isinstance(result, dict) else result
+        if not (isinstance(played, Outcome) and len(played.seats) == self.terms.seats):
+            raise PybridgeError(
+                f"`match` takes one of an evaluation's `matches`, of {self.terms.seats} players."
+            )
+        seats, last = self._seats(slot), not played.seats[0].agent
+        if last:
+            side = sum(seat.scored for seat in seats)
+            teams = [seat.team for seat in seats]
+            turned = zip(seats[side:] + seats[:side], teams, strict=True)
+            seats = tuple(replace(seat, team=team) for seat, team in turned)
+        return Match(structs.replace(self.terms, map=played.map), seats, played.seed)
 
     def _seats(self, slot: int) -> tuple[Seat, ...]:
         first, *others = line_up(self.terms, self._teammate, self._opponents[slot])
@@ -258,5 +299,5 @@ class _Events(Arrays):
 
 def row(batch: Any, index: int = 0) -> Any:
     if isinstance(batch, dict):
-        return {name: values[index] for name, values in batch.items()}
+        return {name: row(values, index) for name, values in batch.items()}
     return batch[index]

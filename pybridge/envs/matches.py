@@ -1,6 +1,7 @@
 """Matches that start and end apart, on arenas that can only play a batch of one kind in step."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,16 @@ from pybridge.schema import COMMAND_SIZE, MAX_ITEMS, STATE_SIZE
 MAX_IDLE_ARENAS = 16
 
 
+def _first_own(match: Match) -> int:
+    return next(number for number, seat in enumerate(match.seats) if seat.scored)
+
+
+def own_side_first(match: Match) -> Match:
+    """With its seats in the order of `Matches.states`."""
+    first = _first_own(match)
+    return replace(match, seats=match.seats[first:] + match.seats[:first])
+
+
 class _Batch:
     """Matches that began together. One that is given up plays on unseen, until the others end."""
 
@@ -24,12 +35,13 @@ class _Batch:
         played = list(matches.values())
         self.arena, self.place = arena, _place(played[0])
         self.slots, self.rows = np.array(list(matches)), np.arange(len(played))
+        self.order = np.roll(np.arange(len(played[0].seats)), -_first_own(played[0]))
         self._sides = list(sides_of([match.seats for match in played]))
         self._commands = np.zeros((len(played), len(played[0].seats), COMMAND_SIZE), np.float32)
         self.seen = arena.reset(played[0].terms, played[0].seats, [match.seed for match in played])
 
     def step(self, commands: Floats) -> None:
-        self._commands[self.rows, : commands.shape[1]] = commands[self.slots]
+        self._commands[self.rows[:, None], self.order[: commands.shape[1]]] = commands[self.slots]
         for side in self._sides:
             side.steer(self.seen, self._commands)
         self.seen = self.arena.step(self._commands)
@@ -45,7 +57,8 @@ def _place(match: Match) -> Hashable:
 
 
 class Matches:
-    """A fixed number of slots, with a match in each. The caller steers its first `own` seats."""
+    """A fixed number of slots, with a match in each. The caller steers `own` seats of each,
+    which come first in `states`."""
 
     def __init__(self, spec: ArenaSpec, slots: int, seats: int, own: int, sensor: Sensor) -> None:
         self._spec, self._sensor = spec, sensor
@@ -112,8 +125,8 @@ class Matches:
     def _note(self, batch: _Batch) -> None:
         seen, whole = batch.seen, len(batch.slots) == len(self.states)
         slots, rows = (slice(None), slice(None)) if whole else (batch.slots, batch.rows)
-        self.states[slots] = seen.states[rows]
+        self.states[slots] = seen.states[rows].take(batch.order, axis=1)
         self._items = max(self._items, seen.items)
-        for seat in range(self._grids.shape[1]):
-            self._grids[slots, seat] = seen.grids[seat][rows]
-            self._worlds[slots, seat, : seen.worlds[seat].shape[1]] = seen.worlds[seat][rows]
+        for own, seat in enumerate(batch.order[: self._grids.shape[1]].tolist()):
+            self._grids[slots, own] = seen.grids[seat][rows]
+            self._worlds[slots, own, : seen.worlds[seat].shape[1]] = seen.worlds[seat][rows]

@@ -16,6 +16,7 @@ from pybridge.schema import ITEM_KINDS, MAX_ITEMS, MISSILES, NEVER, names
 
 WORLD_EXTENT = 65536
 HEARD, SEEN = 1, 2
+WAYS = 8  # in which room and cover are measured
 # Most items are back within this time.
 RESPAWN_SECONDS = 30
 
@@ -164,6 +165,9 @@ def _as_viewed(seen: Seen) -> Floats:
     news["hurt_yaw"] = _wrapped(news["hurt_yaw"] - own["yaw"]) * directed
     route["yaw"] = _wrapped(route["yaw"] - own["yaw"]) * (route["seconds"] < NEVER)
     players["yaw"] = _wrapped(players["yaw"] - yaw) * (players["known"] == SEEN)
+    ways = (np.arange(WAYS) + np.rint(yaw * WAYS / 360).astype(np.intp)) % WAYS
+    for name in ("room", "cover"):
+        own[name] = np.take_along_axis(own[name], ways, axis=1)
     parts = own, players, seen.missiles, nearest_items(seen)[:, 1:]
     flat = np.hstack([_floats(part).reshape(len(own), -1) for part in parts])
 

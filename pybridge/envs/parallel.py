@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from pybridge.envs.actions import stacked
-from pybridge.envs.episodes import METADATA, Episodes, refuse_unknown, row
+from pybridge.envs.episodes import METADATA, RESET_OPTIONS, Episodes, refuse_unknown, row
 from pybridge.errors import PybridgeError
 from pybridge.schema import STATE_SIZE
 
@@ -44,7 +44,7 @@ class MatchParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[PerPlayer, PerPlayer]:
         # PettingZoo's own test demands that these options are taken.
         options = {} if options in (None, {"options": 1}) else options
-        refuse_unknown(options, ["opponent"], "reset option")
+        refuse_unknown(options, RESET_OPTIONS, "reset option")
         if seed is not None:
             self._rng = np.random.default_rng(seed)
         self._episodes.reset({0: self._rng}, **options)

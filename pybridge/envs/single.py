@@ -6,7 +6,7 @@ import gymnasium
 from gymnasium.utils import EzPickle
 
 from pybridge.envs.actions import stacked
-from pybridge.envs.episodes import METADATA, Episodes, refuse_unknown, row
+from pybridge.envs.episodes import METADATA, RESET_OPTIONS, Episodes, refuse_unknown, row
 
 Info = dict[str, Any]
 
@@ -22,7 +22,7 @@ class MatchEnv(gymnasium.Env[Any, Any], EzPickle):
         self.action_space = self._episodes.actions.space()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        refuse_unknown(options or {}, ["opponent"], "reset option")
+        refuse_unknown(options or {}, RESET_OPTIONS, "reset option")
         super().reset(seed=seed)
         self._episodes.reset({0: self.np_random}, **(options or {}))
         return row(self._episodes.observe()), row(self._episodes.infos())

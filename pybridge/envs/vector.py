@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from pybridge.envs.episodes import METADATA, Episodes, refuse_unknown
+from pybridge.envs.episodes import METADATA, RESET_OPTIONS, Episodes, refuse_unknown
 from pybridge.errors import PybridgeError
 from pybridge.files import Arrays
 
@@ -35,14 +35,14 @@ class MatchVectorEnv(VectorEnv[Any, Any, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, Arrays]:
         options = options or {}
-        refuse_unknown(options, ["opponent", "reset_mask"], "reset option")
+        refuse_unknown(options, [*RESET_OPTIONS, "reset_mask"], "reset option")
         mask = np.asarray(options.get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.shape != (self.num_envs,) or mask.dtype != bool:
             raise PybridgeError(f"reset_mask must hold {self.num_envs} booleans; got {mask!r:.80}.")
         if not (self._episodes.started or mask.all()):
             raise PybridgeError("No episode is running. Call reset without a reset_mask first.")
         self._seed(seed, mask)
-        self._start(mask, options.get("opponent"))
+        self._start(mask, *map(options.get, RESET_OPTIONS))
         return self._episodes.observe(), self._infos(mask)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Arrays]:
@@ -77,9 +77,9 @@ class MatchVectorEnv(VectorEnv[Any, Any, Any]):
         for slot in np.flatnonzero(mask):
             self._generators[slot] = generators[slot]
 
-    def _start(self, mask: NDArray[np.bool_], opponent: object = None) -> None:
+    def _start(self, mask: NDArray[np.bool_], *options: object) -> None:
         slots = np.flatnonzero(mask).tolist()
-        self._episodes.reset({slot: self._generators[slot] for slot in slots}, opponent)
+        self._episodes.reset({slot: self._generators[slot] for slot in slots}, *options)
 
     def _infos(self, mask: NDArray[np.bool_]) -> Arrays:
         infos = self._episodes.infos()

@@ -4,6 +4,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from pybridge.arena.engine.demo import DEMO_SUFFIX
 from pybridge.arena.engine.install import Engine
 from pybridge.arena.engine.maps import load_map
 from pybridge.arena.engine.process import MOD, Cvars, EngineProcess
@@ -12,7 +13,6 @@ from pybridge.errors import PybridgeError
 from pybridge.files import MEGABYTE, read_bytes
 from pybridge.live.client import check_display, client_cvars, find_client, lay_out_client
 
-DEMO_SUFFIX = ".dm_71"
 SHOWING = "CL_InitCGame"  # the client prints this once it has loaded the demo's map
 START_SECONDS = 60
 

@@ -10,7 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pybridge.arena.address import Address
-from pybridge.arena.engine.install import MODULE_NAMES, Engine, apt_install, find_bridge_module
+from pybridge.arena.engine.install import (
+    LIBRARIES,
+    MODULE_NAMES,
+    Engine,
+    apt_install,
+    bundled_libraries,
+    find_bridge_module,
+)
 from pybridge.arena.engine.maps import MapFiles, load_map
 from pybridge.arena.engine.process import MOD
 from pybridge.arena.live import keys as curve
@@ -134,6 +141,8 @@ def _install(home: Path, engine: Engine, endpoint: str | None, *, keys: bool) ->
         },
         **{OwnedFiles(base): {pack: map_pack(room)} for base in bases},
     }
+    if libraries := {path.name: path.read_bytes() for path in bundled_libraries()}:
+        written[OwnedFiles(home / LIBRARIES)] = libraries
     if not mod.exists() and b"pb_endpoint" in (_read(folder / MODULE_NAMES[0]) or b""):
         mod.adopt([*MODULE_NAMES, STOCK, pack])  # an earlier release kept no ledger
     mod.check([pack])

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from pybridge.arena.address import Address
+from pybridge.arena.engine.demo import DEMO_SUFFIX
 from pybridge.arena.engine.maps import map_for
 from pybridge.arena.engine.process import MOD, EngineProcess
 from pybridge.arena.live.frame import Frame, Player
@@ -19,7 +20,6 @@ from pybridge.errors import ArenaError, PybridgeError
 from pybridge.files import write_atomically
 from pybridge.live import client
 from pybridge.live.controller import Controller
-from pybridge.live.demo import DEMO_SUFFIX
 from pybridge.live.game import Game
 from pybridge.recording import Recording, recording_of
 from pybridge.results import Result, Trace

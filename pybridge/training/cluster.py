@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.protocol import Arena
 from pybridge.arena.terms import Terms
-from pybridge.errors import ArenaError, PybridgeError
+from pybridge.errors import ArenaError, PybridgeError, pip_install
 from pybridge.training.jobs import Job, answer_job, pack_job, results_in
 from pybridge.training.pool import Finished, Pool
 
@@ -38,9 +38,7 @@ class ClusterPool(Pool):
         try:
             import distributed
         except ImportError:
-            raise PybridgeError(
-                '--scheduler needs Dask. In the pybridge folder, run `pip install ".[cluster]"`.'
-            ) from None
+            raise PybridgeError(f"--scheduler needs Dask. {pip_install('distributed')}") from None
         self._dask: Any = distributed
         try:
             self._dask.comm.resolve_address(address)  # a Client that fails on this hangs at exit

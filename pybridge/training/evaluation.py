@@ -59,17 +59,14 @@ def evaluate_pairs(
 ) -> list[Evaluation]:
     """Scores the first of each pair, all on the same seeds and maps, and in shared batches."""
     pool.check(terms)
-    results = pool.play(
-        [
-            seated_match(terms, *pair, seed, turn, levels[number] if levels else None)
-            for number, pair in enumerate(pairs)
-            for turn, seed in enumerate(seeds)
-        ]
-    )
-    return [
-        Evaluation(results[first : first + len(seeds)], terms.seconds or 0)
-        for first in range(0, len(results), len(seeds))
+    matches = [
+        seated_match(terms, *pair, seed, turn, levels[number] if levels else None)
+        for number, pair in enumerate(pairs)
+        for turn, seed in enumerate(seeds)
     ]
+    whole = Evaluation(pool.play(matches), terms.seconds or 0, matches, pool.spec)
+    count = len(seeds)
+    return [whole.part(range(first, first + count)) for first in range(0, len(matches), count)]
 
 
 def evaluate_on(

@@ -232,3 +232,40 @@ def test_the_flat_form_is_as_the_player_views_it(yaw, x, y):
 def test_the_id_with_its_module_is_found_without_an_import():
     program = "import gymnasium; gymnasium.make('pybridge.envs:pybridge/Duel-v0', arena='mock')"
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize(
+    ("terms", "opponent"),
+    [({"mode": "duel"}, "stock"), ({"mode": "team", "players": 4}, "champion")],
+)
+def test_an_evaluated_match_is_played_again_by_following_the_teacher(terms, opponent):
+    terms = {**terms, "map": ["oa_dm4", "oa_dm1"], "seconds": 20}
+    score = pybridge.evaluate("champion", opponent, matches=4, terms=terms, workers=1)
+    mates = {"teammate": "champion"} if opponent == "champion" else {}
+    keywords = {"opponent": opponent, "teacher": "champion", **terms, **mates}
+    with closing(gymnasium.make_vec(ID, 4, **keywords)) as envs:
+        infos = envs.reset(options={"match": list(score.matches)})[1]
+        for _ in range(200):
+            infos = envs.step(infos["teacher"])[-1]
+    firsts = [next(seat for seat in match.seats if seat.agent) for match in score.matches]
+    assert infos["dealt"].tolist() == [seat.dealt for seat in firsts] and infos["dealt"].any()
+    assert infos["taken"].tolist() == [seat.taken for seat in firsts]
+    assert len({match.seats[0].agent for match in score.matches}) == 1 + bool(mates)
+
+
+@pytest.mark.engine
+def test_the_teachers_discrete_actions_fight():
+    with closing(gymnasium.make_vec(ID, 4, map="oa_dm4", teacher="champion", **SIMPLE)) as envs:
+        infos = envs.reset(seed=1)[1]
+        for _ in range(400):
+            assert infos["teacher"] in envs.action_space
+            infos = envs.step(infos["teacher"])[-1]
+    assert infos["dealt"].sum() > 400
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize(("teacher", "cause"), [("stock", "cannot"), ("room-champion", "Duel-v0")])
+def test_a_teacher_that_cannot_teach_is_refused(teacher, cause):
+    with pytest.raises(pybridge.PybridgeError, match=cause):
+        gymnasium.make(ID, teacher=teacher)

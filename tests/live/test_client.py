@@ -1,6 +1,7 @@
 """The real client on a virtual screen. Its player is scripted with xdotool."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from pybridge import PybridgeError, load_agent, load_recording
+from pybridge.arena.engine.process import EngineProcess
 from pybridge.cli.play import play, watch
 from pybridge.live.client import BY_HAND, KEPT, parse_setting, settings_folder
 from pybridge.live.session import Session
@@ -104,6 +106,17 @@ def test_a_watcher_is_a_spectator_and_saves_a_demo_that_the_client_plays(screen,
     run("watch", "fight.dm_71", "--set=timescale=8")
     Path("empty.dm_71").touch()
     assert "could not play" in run("watch", "empty.dm_71", code=1).stderr
+
+
+def test_the_client_shows_every_death_in_the_demo_of_an_evaluated_match(screen, monkeypatch):
+    line = ["champion", "--mode=ffa", "--players=4", "--map=oa_dm4", "--seconds=30", "--matches=2"]
+    score = run_json("evaluate", *line, "--replay=match.dm_71", "--replay-match=2")
+    logs, close = [], EngineProcess.close
+    monkeypatch.setattr(EngineProcess, "close", lambda it: (logs.append(it.log()), close(it)))
+    line = ["match.dm_71", "--set=timescale=6", *SETTINGS]
+    assert CliRunner().invoke(watch, line, catch_exceptions=False).exit_code == 0
+    obituaries = re.findall(r"(?m)^(?:agent|Sarge\w)\^7 (?!entered)", logs[-1])
+    assert len(obituaries) == sum(seat["deaths"] for seat in score["matches"][1]["seats"]) > 2
 
 
 def test_watch_takes_an_opponent_a_mode_and_a_seed():

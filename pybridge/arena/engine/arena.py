@@ -2,13 +2,14 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 
 from pybridge.agent.senses import Floats
 from pybridge.arena import wire
 from pybridge.arena.bridge import Bridge
 from pybridge.arena.engine.install import Engine
 from pybridge.arena.engine.maps import map_for, pack_stamp
-from pybridge.arena.engine.process import Cvars, EngineProcess
+from pybridge.arena.engine.process import MOD, Cvars, EngineProcess
 from pybridge.arena.match import Seat
 from pybridge.arena.protocol import Observation
 from pybridge.arena.terms import ROOM_MAP, Terms
@@ -33,7 +34,8 @@ class _Server:
 
 class EngineArena:
     """With `real_time`, the server keeps the wall clock's pace and the module takes no shortcuts.
-    `shortcuts=False` drops only the shortcuts. Neither changes a match; tests hold them to that."""
+    `shortcuts=False` drops only the shortcuts. Neither changes a match; tests hold them to that.
+    With a `film`, it plays one match, and writes there what that seat's client would be sent."""
 
     def __init__(
         self,
@@ -42,7 +44,9 @@ class EngineArena:
         real_time: bool = False,
         shortcuts: bool = True,
         cvars: Cvars | None = None,
+        film: tuple[Path, int] | None = None,
     ) -> None:
+        self._film = film
         self._engine = engine or Engine()
         self._shortcuts = shortcuts and not real_time
         pace = {**FULL_SPEED, "sv_fps": 20} if real_time else FULL_SPEED
@@ -96,6 +100,9 @@ class EngineArena:
         server = self._servers[key] = _Server(self._engine)
         cvars = {"sv_maxclients": len(seats), "g_gametype": terms.game_type, **self._cvars}
         server.process.lay_out_server(self._engine, game_map)
+        if self._film:
+            server.process.link(f"{MOD}/film", self._film[0])
+            cvars["pb_film"] = self._film[1]
         server.process.start_server(self._engine, cvars, [f"devmap {game_map.name}"])
         server.bridge.shake_hands(setup)
         # Everything is loaded. With the folder gone, not even a kill leaves anything behind.

@@ -18,6 +18,7 @@ DEBIAN_DATA = Path("/usr/share/games/openarena/baseoa")
 DEBIAN_BOT_PACK = "pak6-misc.pk3"
 MAP_PACKAGES = "openarena-081-maps openarena-085-data openarena-088-data"
 BUILD_PACKAGES = "build-essential libzmq3-dev libmsgpack-dev"
+LIBRARIES = "q3_pybridge.libs"
 
 ARCHITECTURE = platform.machine()
 # Debian's name, then those of newer engines.
@@ -102,6 +103,11 @@ def find_bridge_module() -> Path:
         f"pybridge was installed without its game module. Run `{apt_install(BUILD_PACKAGES)}`, "
         "then repeat your pip install with `--force-reinstall --no-cache-dir`."
     )
+
+
+def bundled_libraries() -> list[Path]:
+    """Those of a manylinux wheel. The module looks for them in LIBRARIES, beside its own folder."""
+    return sorted((find_bridge_module().parents[1] / LIBRARIES).glob("*"))
 
 
 def open_pack(path: Path) -> zipfile.ZipFile:

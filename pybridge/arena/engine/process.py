@@ -12,7 +12,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from pybridge.arena.engine.install import MODULE_NAMES, Engine, find_bridge_module
+from pybridge.arena.engine.install import (
+    LIBRARIES,
+    MODULE_NAMES,
+    Engine,
+    bundled_libraries,
+    find_bridge_module,
+)
 from pybridge.arena.engine.maps import MapFiles
 from pybridge.errors import PybridgeError
 
@@ -80,6 +86,8 @@ class EngineProcess:
     def lay_out_server(self, engine: Engine, game_map: MapFiles) -> None:
         for name in MODULE_NAMES:
             self.link(f"{MOD}/{name}", find_bridge_module())
+        for library in bundled_libraries():
+            self.link(f"{LIBRARIES}/{library.name}", library)
         self.link(f"{MOD}/stock.so", engine.find_game_module())
         for pack in engine.find_bot_packs():
             self.link(f"{BASE}/{pack.name}", pack)

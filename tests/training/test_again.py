@@ -1,0 +1,49 @@
+"""Evaluated matches, played again."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import pybridge
+from support import run
+
+
+@pytest.mark.engine
+@pytest.mark.learners
+def test_trajectories_are_a_table_that_leads_to_the_results():
+    import pandas
+
+    terms = {"mode": "duel", "map": ["oa_dm4", "oa_dm1"], "seconds": 20}
+    score = pybridge.evaluate("champion", "champion", matches=4, terms=terms, workers=1)
+    table = pandas.DataFrame(pybridge.trajectories(score, workers=1))
+    assert len(table) == 4 * 200 and table["own.x"].equals(table["x"])
+    for result, (_, rows) in zip(score.matches, table.groupby("match"), strict=True):
+        last = rows.iloc[-1]
+        assert (last["seed"], last["map"], last["step"]) == (result.seed, result.map, 199)
+        assert 0 <= result.dealt - last["dealt"] <= 150
+        assert 0 <= result.rival.dealt - last["others.1.dealt"] <= 150
+    assert table["command.attack"].any() and table["players.1.known"].any()
+
+
+def test_the_command_writes_trajectories_and_refuses_too_many():
+    line = ["evaluate", "room-champion", "--arena=mock", "--seconds=5", "--trajectories=t.npz"]
+    assert "2 GB" in run(*line, "--matches=100000", code=1).stderr
+    run(*line, "--matches=3")
+    assert np.load("t.npz")["match"].tolist() == [0] * 50 + [1] * 50 + [2] * 50
+    assert "--force" in run(*line, code=1).stderr
+
+
+def test_a_match_that_does_not_repeat_is_not_passed_off_as_the_same():
+    def erratic(grids, senses):
+        return np.random.default_rng().uniform(-40, 40, (len(senses), 4))
+
+    erratic.sensor = pybridge.Sensor(size=0)
+    score = pybridge.evaluate(erratic, matches=4, arena="mock")
+    with pytest.raises(pybridge.PybridgeError, match="another way"):
+        pybridge.trajectories(score)
+    with pytest.raises(pybridge.PybridgeError, match="from 0 to 3"):
+        pybridge.save_replay(score, "match.html", match=4)
+    with pytest.raises(pybridge.PybridgeError, match="real engine"):
+        pybridge.save_replay(score, "match.dm_71")
+    assert not list(Path().iterdir())
