@@ -1,9 +1,9 @@
 """Measures pybridge beside ViZDoom, in game seconds per CPU second with every process counted.
 
-Needs `pip install ".[bench,envs]"` and an idle machine. The room's part takes about five minutes.
+Needs `pip install ".[bench,envs]" stable-baselines3` and an idle machine. The room's part takes about five minutes.
 The whole game's includes a default training run.
 
-    python scripts/compare_speed.py [SEED] [--only room|game]
+    python scripts/compare_speed.py [SEED] [--only room|game|envs]
 """
 
 import argparse
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from contextlib import chdir, closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -25,12 +26,18 @@ import pybridge
 import pybridge.envs
 from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.terms import DEATHMATCH_MAPS
+from pybridge.envs.sb3 import SB3VecEnv
 from pybridge.training import loop
 from pybridge.training.bench import Speed, measure, measure_floor
 from pybridge.training.launch import open_pool
 from pybridge.training.run_folder import RunFolder
 
 DOOM_TICS_PER_MINUTE = 35 * 60
+ENVIRONMENTS = {
+    "Gymnasium, 64": (partial(gymnasium.make_vec, "pybridge/Match-v0", 64), 64),
+    "SB3, 64": (partial(SB3VecEnv, 64), 64),
+    "single": (partial(gymnasium.make, "pybridge/Match-v0"), 1),
+}
 
 
 def play_vizdoom(seed: int, scenario: str, bots: int = 1, minutes: int = 100) -> float:
@@ -91,6 +98,24 @@ def step_vector(seed: int, count: int = 32, episodes: int = 8) -> float:
     return count * episodes
 
 
+def step_randomly(seed: int, make: Callable[..., Any], count: int, game_map: str) -> float:
+    """Five-minute duels with Sarge, in the forms that a network takes."""
+    forms = {"observations": "flat", "actions": "discrete"}
+    with closing(make(map=game_map, **forms)) as envs:
+        envs.action_space.seed(seed)
+        actions = [envs.action_space.sample() for _ in range(100)]
+        if is_sb3 := isinstance(envs, SB3VecEnv):  # whose space is that of one match
+            actions = [
+                np.array([envs.action_space.sample() for _ in range(count)]) for _ in actions
+            ]
+            envs.seed(seed)
+        for episode in range(episodes := max(1, 8 // count)):
+            envs.reset(**({} if is_sb3 else {"seed": seed + episode}))
+            for action in actions * 30:
+                envs.step(action)
+    return 5 * count * episodes
+
+
 def on_one_core(case: Callable[[], Speed]) -> Speed:
     """Processes that take turns run faster on one core. `train` binds its workers by itself."""
     cores = os.sched_getaffinity(0)
@@ -125,13 +150,21 @@ def cases_of(seed: int) -> dict[str, dict[str, Callable[[], Speed]]]:
             **both_ways("ViZDoom cig, 7 bots", case(play_vizdoom, "cig", bots=7, minutes=50)),
             "evaluate, ffa of 8": case(evaluate, "champion", 48, mode="ffa"),
         },
+        "envs": {
+            **both_ways("ViZDoom cig, 1 bot", case(play_vizdoom, "cig")),
+            **{
+                f"{name}, {game_map}": partial(on_one_core, case(step_randomly, *way, game_map))
+                for game_map in ("oa_dm1", "aggressor", "oa_rpg3dm2")
+                for name, way in ENVIRONMENTS.items()
+            },
+        },
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("seed", type=int, nargs="?", default=1)
-    parser.add_argument("--only", choices=["room", "game"])
+    parser.add_argument("--only", choices=["room", "game", "envs"])
     given, cores = parser.parse_args(), len(os.sched_getaffinity(0))
     parts = [cases for part, cases in cases_of(given.seed).items() if given.only in (None, part)]
     print(f"{'':30}{'game s/CPU s':>14}{'wall s':>8}{'cores busy':>12}")

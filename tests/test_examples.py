@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -36,7 +37,7 @@ def test_ppo_is_cloned_trained_scored_and_plays_on_a_live_server():
     assert re.search(r"Cloned from [1-9].*PPO took [1-9].*against Sarge: \d", printed, re.DOTALL)
     live = ["watch", f"{ROOT}/examples/ppo.py:player", "--no-client", "--minutes=0.02", "--json"]
     printed = subprocess.check_output([*PYBRIDGE, *live], text=True, timeout=240)
-    assert '"name": "Agent"' in printed
+    assert [seat["name"] for seat in json.loads(printed)["seats"]] == ["Agent", "Sarge"]
 
 
 def test_the_manual_names_all_that_the_examples_use():

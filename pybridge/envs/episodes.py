@@ -242,9 +242,8 @@ class Episodes:
         players = {key: as_player(given) for key, given in distinct.items()}
         return [players.get(id(given)) for given in each]
 
-    def _match_of(self, result: object, slot: int) -> Match:
+    def _match_of(self, played: object, slot: int) -> Match:
         """On that result's map and seed, and in the same seats."""
-        played = given_as(result, Outcome, source="match") if isinstance(result, dict) else result
         if not (isinstance(played, Outcome) and len(played.seats) == self.terms.seats):
             raise PybridgeError(
                 f"`match` takes one of an evaluation's `matches`, of {self.terms.seats} players."

@@ -21,7 +21,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     the library's policies take: flat observations and discrete actions."""
 
     def __init__(self, num_envs: int, **keywords: Any) -> None:
-        usual = {"whole_game": True, "observations": "flat", "actions": "discrete"}
+        usual: dict[str, Any] = {"whole_game": True, "observations": "flat", "actions": "discrete"}
         self._envs = envs = MatchVectorEnv(num_envs, **(usual | keywords))
         super().__init__(num_envs, envs.single_observation_space, envs.single_action_space)
 
@@ -44,7 +44,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         for info, ended in zip(infos, over.tolist(), strict=True):
             info["TimeLimit.truncated"] = ended
         if over.any():
-            for slot in np.flatnonzero(over):
+            for slot in np.flatnonzero(over).tolist():
                 infos[slot]["terminal_observation"] = row(seen, slot)
             seen, together = self._envs.reset(options={"reset_mask": over})
             self.reset_infos = self._apart(together)
@@ -71,11 +71,9 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     env_method = set_attr
 
     def _apart(self, infos: dict[str, Any]) -> Infos:
-        keys = [key for key in infos if not key.startswith("_")]
-        columns = (
-            [row(each, slot) for slot in range(self.num_envs)]
-            if key == "teacher"
-            else each.tolist()
-            for key, each in ((key, infos[key]) for key in keys)
-        )
-        return [dict(zip(keys, values, strict=True)) for values in zip(*columns, strict=True)]
+        columns = {
+            key: [row(each, n) for n in range(self.num_envs)] if key == "teacher" else each.tolist()
+            for key, each in infos.items()
+            if not key.startswith("_")
+        }
+        return [dict(zip(columns, it, strict=True)) for it in zip(*columns.values(), strict=True)]

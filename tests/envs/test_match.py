@@ -241,7 +241,7 @@ def test_the_id_with_its_module_is_found_without_an_import():
 )
 def test_an_evaluated_match_is_played_again_by_following_the_teacher(terms, opponent):
     terms = {**terms, "map": ["oa_dm4", "oa_dm1"], "seconds": 20}
-    score = pybridge.evaluate("champion", opponent, matches=4, terms=terms, workers=1)
+    score = pybridge.evaluate("champion", opponent, matches=4, terms=terms, workers=1, seed=2)
     mates = {"teammate": "champion"} if opponent == "champion" else {}
     keywords = {"opponent": opponent, "teacher": "champion", **terms, **mates}
     with closing(gymnasium.make_vec(ID, 4, **keywords)) as envs:
