@@ -1,7 +1,7 @@
 """Measures pybridge beside ViZDoom, in game seconds per CPU second with every process counted.
 
-Needs `pip install ".[bench,envs]" stable-baselines3` and an idle machine. The room's part takes about five minutes.
-The whole game's includes a default training run.
+Needs `pip install ".[bench,envs]" stable-baselines3` and an idle machine. The room's part
+takes about five minutes. The whole game's includes a default training run.
 
     python scripts/compare_speed.py [SEED] [--only room|game|envs]
 """

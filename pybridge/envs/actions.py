@@ -11,10 +11,10 @@ from pybridge.agent.senses import Floats, Indices, Sensor
 from pybridge.agent.tactics.footwork import ASIDE
 from pybridge.arena.steering import GREATEST_COMMAND, LEAST_COMMAND
 from pybridge.arena.terms import WEAPON_NUMBERS
-from pybridge.envs.observations import nearest_items
+from pybridge.envs.observations import nearest_item, nearest_items
 from pybridge.errors import PybridgeError
 from pybridge.files import Arrays
-from pybridge.schema import ITEM_KINDS, MOVE_SIZE, names
+from pybridge.schema import COMMAND_SIZE, ITEM_KINDS, MOVE_SIZE, PITCH, columns, names
 
 # Choice 0 always does nothing. A move has the first four.
 DISCRETE_CHOICES: dict[str, tuple[Any, ...]] = {
@@ -33,6 +33,9 @@ _VALUES = {
     for name, choices in DISCRETE_CHOICES.items()
 }
 _COUNTS = np.array([len(choices) for choices in DISCRETE_CHOICES.values()])
+_TABLE = np.array([np.resize(each, _COUNTS.max()) for each in _VALUES.values()], np.float32)
+_COLUMNS = columns("command", *({"tilt": "pitch", "goal": "travel"}.get(n, n) for n in _VALUES))
+_TRAVEL, *_GOAL = columns("command", "travel", "goal_x", "goal_y", "goal_z")
 _WHOLE_NUMBERS = ("attack", "up", "weapon", "use")
 
 
@@ -91,20 +94,21 @@ def _chosen(given: Any, seen: Seen, counts: np.ndarray[Any, Any]) -> Commands:
     except (TypeError, ValueError) as error:
         fields = ", ".join(list(_VALUES)[: len(counts)])
         raise PybridgeError(f"A discrete action chooses ({fields}), but {error}.") from None
-    columns = zip(_VALUES.items(), choices.astype(np.intp).T, strict=False)
-    command = {name: values[column] for (name, values), column in columns}
+    values = _TABLE[np.arange(len(counts)), choices.astype(np.intp)]
     if len(counts) == MOVE_SIZE:
-        return np.column_stack(list(command.values()))
-    goal = nearest_items(seen)[np.arange(len(choices)), command.pop("goal")]
-    command["pitch"] = seen.own["pitch"] + command.pop("tilt")
-    on_foot = (command["forward"] != 0) | (command["right"] != 0)
-    command["travel"] = (goal["kind"] > 0) * np.where(on_foot, ASIDE, 1)
-    return command | {f"goal_{axis}": goal[axis] for axis in "xyz"}
+        return values
+    rows = np.zeros((len(values), COMMAND_SIZE), np.float32)
+    rows[:, _COLUMNS] = values
+    rows[:, PITCH] += seen.own["pitch"]
+    goal = nearest_item(seen, values[:, -1])
+    rows[:, _TRAVEL] = (goal[:, 0] > 0) * np.where(values[:, :2].any(1), ASIDE, 1)
+    rows[:, _GOAL] = goal[:, 1:4]
+    return rows
 
 
 def _by_name(rows: Floats) -> Arrays:
-    columns = zip(names("command"), rows.T, strict=True)
-    return {n: each.astype(np.int64) if n in _WHOLE_NUMBERS else each for n, each in columns}
+    named = zip(names("command"), rows.T, strict=True)
+    return {n: each.astype(np.int64) if n in _WHOLE_NUMBERS else each for n, each in named}
 
 
 def _nearest_choices(command: Arrays, seen: Seen, count: int) -> Indices:

@@ -70,6 +70,7 @@ class Matches:
         self._world_type = world_dtype(seats, MAX_ITEMS)
         floats = self._world_type.itemsize // 4 * sensor.whole_game
         self._worlds, self._items = np.zeros((slots, own, floats), np.float32), 0
+        self._seen = self._view()
 
     def start(self, matches: Mapping[int, Match]) -> None:
         self.end(list(matches))
@@ -102,7 +103,10 @@ class Matches:
         self._batches = [each for each in self._batches if len(each.slots)]
 
     def seen(self) -> Seen:
-        """Of the caller's seats, slot by slot. The next step may change it."""
+        """Of the caller's seats, slot by slot. The next step changes it."""
+        return self._seen
+
+    def _view(self) -> Seen:
         slots, own, size, _ = self._grids.shape
         anew, grids = np.zeros(slots * own, bool), self._grids.reshape(slots * own, size, size)
         if not self._sensor.whole_game:
@@ -126,7 +130,9 @@ class Matches:
         seen, whole = batch.seen, len(batch.slots) == len(self.states)
         slots, rows = (slice(None), slice(None)) if whole else (batch.slots, batch.rows)
         self.states[slots] = seen.states[rows].take(batch.order, axis=1)
-        self._items = max(self._items, seen.items)
         for own, seat in enumerate(batch.order[: self._grids.shape[1]].tolist()):
             self._grids[slots, own] = seen.grids[seat][rows]
             self._worlds[slots, own, : seen.worlds[seat].shape[1]] = seen.worlds[seat][rows]
+        if seen.items > self._items or not self._sensor.whole_game:
+            self._items = max(self._items, seen.items)
+            self._seen = self._view()

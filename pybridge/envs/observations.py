@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 
 from pybridge.agent.policy import Records, Seen
-from pybridge.agent.senses import MAX_SENSE, MEMORY_MSEC, OPPONENT, SENSES, Floats, Indices, Sensor
+from pybridge.agent.senses import MAX_SENSE, MEMORY_MSEC, OPPONENT, SENSES, Floats, Sensor
 from pybridge.errors import PybridgeError
 from pybridge.files import Arrays
-from pybridge.schema import ITEM_KINDS, MAX_ITEMS, MISSILES, NEVER, names
+from pybridge.schema import ITEM_KINDS, MAX_ITEMS, MISSILES, NEVER, columns, names
 
 WORLD_EXTENT = 65536
 HEARD, SEEN = 1, 2
+MAX_CLIENTS = 64  # a live server has a row for each
 WAYS = 8  # in which room and cover are measured
 # Most items are back within this time.
 RESPAWN_SECONDS = 30
@@ -130,6 +130,20 @@ _RAW_NAMES = (
 # The first of each three columns.
 _PLACES = np.flatnonzero([n.endswith((".x", "_x")) and n != "own.x" for n in _RAW_NAMES])
 _VELOCITIES = np.flatnonzero([name.endswith(".vx") for name in _RAW_NAMES])
+_PLACE_AXES = _PLACES + np.arange(3)[:, None]
+_X, _Y, _Z, _EYE, _YAW, _PITCH = columns("own", "x", "y", "z", "eye", "yaw", "pitch")
+_HURT, _ROUTE = columns("own", "news.hurt", "route.seconds")
+_KNOWN, _ALLY, _THEIR_X, _THEIR_Y = columns("player", "known", "ally", "x", "y")
+_KIND, _TRAVEL, _TAKEN, _MISSING = columns("item", "kind", "travel", "taken", "missing")
+# Of the last blow, of the route, and of each player.
+_YAWS = np.flatnonzero([name.endswith("yaw") and name != "own.yaw" for name in _RAW_NAMES])
+# The columns of room and cover, as they follow each other from each of the ways.
+_WAYS = np.reshape([_RAW_NAMES.index(f"own.{it}.0") for it in ("room", "cover")], (2, 1))
+_WAYS_FROM = np.array([(_WAYS + np.roll(np.arange(WAYS), -n)).ravel() for n in range(WAYS)])
+# Where the Nth opponent, ally or unknown player goes. All that do not fit share a spare row.
+_SPARE_ROW = sum(_ROWS.values())
+_ROW_OF = np.full((3, MAX_CLIENTS + 1), _SPARE_ROW)
+_ROW_OF[0, 1:5], _ROW_OF[1, 1:4] = np.split(np.arange(_SPARE_ROW), [_ROWS["opponents"]])
 
 
 def _flat_names() -> tuple[str, ...]:
@@ -158,69 +172,77 @@ def _flat(sensor: Sensor, seen: Seen) -> Floats:
 
 def _as_viewed(seen: Seen) -> Floats:
     """The columns of FLAT_NAMES, in the game's units."""
-    own = seen.own.copy()
-    news, route, yaw = own["news"], own["route"], own["yaw"][:, None]
-    players = _nearest_players(seen)
-    directed = (news["hurt"] > 0) & (news["hurt_yaw"] < NEVER)
-    news["hurt_yaw"] = _wrapped(news["hurt_yaw"] - own["yaw"]) * directed
-    route["yaw"] = _wrapped(route["yaw"] - own["yaw"]) * (route["seconds"] < NEVER)
-    players["yaw"] = _wrapped(players["yaw"] - yaw) * (players["known"] == SEEN)
-    ways = (np.arange(WAYS) + np.rint(yaw * WAYS / 360).astype(np.intp)) % WAYS
-    for name in ("room", "cover"):
-        own[name] = np.take_along_axis(own[name], ways, axis=1)
-    parts = own, players, seen.missiles, nearest_items(seen)[:, 1:]
-    flat = np.hstack([_floats(part).reshape(len(own), -1) for part in parts])
+    own = _floats(seen.own)[:, 0]
+    players = _nearest_players(_floats(seen.players), own)
+    parts = own, players, _floats(seen.missiles), _nearest_items(_floats(seen.items))[:, 1:]
+    flat = np.concatenate([part.reshape(len(own), -1) for part in parts], axis=1)
 
+    yaw, yaws = own[:, _YAW, None], flat[:, _YAWS]
+    meant = np.empty(yaws.shape, bool)
+    meant[:, 0] = (own[:, _HURT] > 0) & (yaws[:, 0] < NEVER)
+    meant[:, 1], meant[:, 2:] = own[:, _ROUTE] < NEVER, players[:, :, _KNOWN] == SEEN
+    flat[:, _YAWS] = ((yaws - yaw + 180) % 360 - 180) * meant
+    ways = _WAYS_FROM[np.rint(yaw[:, 0] * (WAYS / 360)).astype(np.intp) % WAYS]
+    flat[:, _WAYS_FROM[0]] = own[np.arange(len(own))[:, None], ways]
+
+    x, y, z = places = flat[:, _PLACE_AXES].swapaxes(0, 1)
+    known = places.any(0)
+    x, y, z = x - own[:, _X, None], y - own[:, _Y, None], z - (own[:, _Z] + own[:, _EYE])[:, None]
+    along = np.sqrt(x * x + y * y)
+    places[0] = (np.degrees(np.arctan2(y, x)) - yaw + 180) % 360 - 180
+    places[1] = np.degrees(np.arctan2(z, along)) - own[:, _PITCH, None]
+    places[2] = np.sqrt(along * along + z * z)
+    flat[:, _PLACE_AXES] = (places * known).swapaxes(0, 1)
     facing = np.exp(-1j * np.radians(yaw))
-    x, y, z = (flat[:, _PLACES + axis] for axis in range(3))
-    known = (x != 0) | (y != 0) | (z != 0)
-    level = (x - own["x"][:, None] + 1j * (y - own["y"][:, None])) * facing
-    along, up = np.abs(level), z - (own["z"] + own["eye"])[:, None]
-    flat[:, _PLACES] = np.angle(level, deg=True) * known
-    flat[:, _PLACES + 1] = (np.degrees(np.arctan2(up, along)) - own["pitch"][:, None]) * known
-    flat[:, _PLACES + 2] = np.hypot(along, up) * known
     velocity = (flat[:, _VELOCITIES] + 1j * flat[:, _VELOCITIES + 1]) * facing
     flat[:, _VELOCITIES], flat[:, _VELOCITIES + 1] = velocity.real, velocity.imag
     return flat
 
 
-def _wrapped(degrees: Floats) -> Floats:
-    return (degrees + 180) % 360 - 180
-
-
-def _taken(records: Records, rows: Indices) -> Records:
-    """These rows of each seat's records. Row -1 is an empty one."""
-    chosen = _floats(records)[np.arange(len(rows))[:, None], rows]
-    chosen[rows < 0] = 0
-    taken: Records = chosen.view(records.dtype)[..., 0]
-    return taken
-
-
-def _nearest_players(seen: Seen) -> Records:
+def _nearest_players(players: Floats, own: Floats) -> Floats:
     """Those in sight come before those heard, and then the nearest first."""
-    players, own = seen.players, seen.own[:, None]
-    distance = np.hypot(players["x"] - own["x"], players["y"] - own["y"])
-    order = np.argsort(distance + 4 * WORLD_EXTENT * (players["known"] == HEARD), axis=1)
-    seats = np.arange(len(order))[:, None]
-    known, allied = players["known"][seats, order] > 0, players["ally"][seats, order] > 0
-    rows = np.full((len(order), sum(_ROWS.values())), -1)
-    first = 0
-    for wanted, count in zip((known & ~allied, known & allied), _ROWS.values(), strict=True):
-        rank: NDArray[np.intp] = wanted.cumsum(axis=1) - 1
-        kept = wanted & (rank < count)
-        rows[kept.nonzero()[0], first + rank[kept]] = order[kept]
-        first += count
-    return _taken(players, rows)
+    known, allied = players[:, :, _KNOWN], players[:, :, _ALLY].astype(np.intp)
+    x, y = players[:, :, _THEIR_X] - own[:, _X, None], players[:, :, _THEIR_Y] - own[:, _Y, None]
+    away = np.sqrt(x * x + y * y)
+    away += 4 * WORLD_EXTENT * (known == HEARD)
+    seats = np.arange(len(own))[:, None]
+    order = np.argsort(away, axis=1)
+    players, side = players[seats, order], np.where(known > 0, allied, 2)[seats, order]
+    rank = (side[:, :, None] == np.arange(3)).cumsum(1)[seats, np.arange(side.shape[1]), side]
+    nearest = np.zeros((len(own), _SPARE_ROW + 1, players.shape[2]), np.float32)
+    nearest[seats, _ROW_OF[side, rank]] = players
+    return nearest[:, :_SPARE_ROW]
 
 
-def nearest_items(seen: Seen) -> Records:
-    """By kind, the item that is the soonest to have: one seen gone counts as further away."""
-    items = seen.items
-    wait = np.maximum(RESPAWN_SECONDS - np.minimum(items["taken"], items["missing"]), 0)
-    furthest_first = np.argsort(-items["travel"] - wait, axis=1, kind="stable")
+def _seconds_to_have(items: Floats) -> Floats:
+    """One seen gone counts as further away."""
+    gone = np.minimum(items[:, :, _TAKEN], items[:, :, _MISSING])
+    seconds: Floats = items[:, :, _TRAVEL] + np.maximum(RESPAWN_SECONDS - gone, 0)
+    return seconds
+
+
+def _nearest_items(items: Floats) -> Floats:
     seats = np.arange(len(items))[:, None]
-    kinds = items["kind"][seats, furthest_first].astype(np.intp)
+    # Backward, so that of equals the first stays.
+    furthest_first = np.argsort(_seconds_to_have(items), axis=1, kind="stable")[:, ::-1]
+    kinds = items[seats, furthest_first, _KIND].astype(np.intp)
     rows = np.full((len(items), len(ITEM_KINDS)), -1)
     rows[seats, kinds * (kinds < len(ITEM_KINDS))] = furthest_first  # the last one stays
     rows[:, 0] = -1
-    return _taken(items, rows)
+    nearest: Floats = items[seats, rows] * (rows >= 0)[:, :, None]
+    return nearest
+
+
+def nearest_items(seen: Seen) -> Records:
+    """By kind, the item that is the soonest to have."""
+    nearest: Records = _nearest_items(_floats(seen.items)).view(seen.items.dtype)[..., 0]
+    return nearest
+
+
+def nearest_item(seen: Seen, kinds: Floats) -> Floats:
+    """For each seat, that item of one kind, as the fields of its record."""
+    items = _floats(seen.items)
+    row = np.where(items[:, :, _KIND] == kinds[:, None], _seconds_to_have(items), np.inf).argmin(1)
+    nearest = items[np.arange(len(items)), row]
+    found: Floats = nearest * (nearest[:, _KIND] == kinds)[:, None]
+    return found
