@@ -20,7 +20,7 @@ from pybridge.envs.sb3 import SB3VecEnv
 
 FILE = Path("ppo.zip")
 FORMS = {"observations": "flat", "actions": "discrete"}
-CLONING_SHARE = 0.6  # of the time
+CLONING_SHARE = 0.75  # of the time
 SHARPENING = 2  # of the clone's odds, so that PPO explores near what the clone would do
 LESSONS, BATCH, STEPS_A_ROUND = 500_000, 512, 32
 
@@ -94,7 +94,7 @@ def train(minutes, matches, terms):
     envs = SB3VecEnv(matches, reward=reward, **terms)
     network = {"features_extractor_class": Features, "activation_fn": torch.nn.ReLU}
     network["net_arch"] = {"pi": [256, 256], "vf": [128]}
-    pace = {"learning_rate": 1e-4, "n_steps": 128, "batch_size": 16 * matches, "n_epochs": 2}
+    pace = {"learning_rate": 3e-5, "n_steps": 128, "batch_size": 16 * matches, "n_epochs": 2}
     model = PPO("MlpPolicy", envs, policy_kwargs=network, gamma=0.98, seed=1, device="cpu", **pace)
     lessons = gymnasium.make_vec("pybridge/Match-v0", matches, teacher="champion", **FORMS, **terms)
     clone(model.policy, lessons, 60 * minutes * CLONING_SHARE)

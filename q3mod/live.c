@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "crowd.h"
 #include "damage.h"
 #include "driver.h"
 #include "frame.h"
@@ -99,6 +100,7 @@ static void run_frame(void) {
     double spent = now_msec() - start;
 
     pb_seats_run_frame();
+    pb_crowd_release_entities();
 
     start = now_msec();
     if (pb_game.time >= live.next_decision_time) {

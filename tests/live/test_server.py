@@ -151,6 +151,20 @@ def test_48_bots_join_at_once_and_all_stay():
         assert "ClientDisconnect" not in console.log()
 
 
+@pytest.mark.game
+def test_a_crowd_that_fires_without_pause_does_not_exhaust_openarenas_entities():
+    class Firing(Still):
+        def decide(self, seen):
+            return {"attack": 1, "pitch": -90}
+
+    roster = Roster(Firing(), [Bot(f"Number {n}") for n in range(40)])
+    rules = "+set sv_maxclients 40 +set pb_weapon 6 +set pb_sparring 1 +map oa_shouse"
+    with server(rules, openarena=True) as console, driving(console, roster) as game:
+        game.until(lambda frame: len(frame.agents) == 40)
+        assert len(game.play(40)[-1].agents) == 40
+        assert "no free entities" not in console.log()
+
+
 def _moves(game, count):
     """Plays until each of so many bots has left the place where it stood."""
     start, moved = {}, set()
