@@ -107,7 +107,7 @@ class Portrait:
             "live": self.live,
             "mode": self.terms.mode,
             "wholeGame": self.terms.whole_game,
-            "limits": LEVELS[first_level(self.terms.level)] if sensor.whole_game else None,
+            "limits": LEVELS[round(first_level(self.terms.level))] if sensor.whole_game else None,
             "gridWidth": sensor.width,
             "weapons": words.WEAPON_NAMES,
             "senseWords": words.SENSE_WORDS,

@@ -18,11 +18,11 @@ _TABLE = {
 }
 LEVELS = {n: dict(zip(names("limits"), _TABLE[n], strict=True)) for n in _TABLE if n}
 _COLUMNS = np.array(list(_TABLE.values())).T
-FIRST_AUTO_LEVEL, AUTO_STEP = 2, 0.4
+FIRST_AUTO_LEVEL, AUTO_STEP = 1.6, 0.4
 _LEAD = columns("state", "frags", "deaths", "suicides")
 
 
-def first_level(level: Level) -> int:
+def first_level(level: Level) -> float:
     return FIRST_AUTO_LEVEL if level == "auto" else level
 
 

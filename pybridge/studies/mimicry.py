@@ -9,11 +9,13 @@ from pybridge.arena.terms import DEATHMATCH_MAPS, Terms
 from pybridge.learn.manner import Manner
 from pybridge.learn.mimic import WATCHED
 from pybridge.recording import joined, recording_bytes, recording_of
-from pybridge.studies.lab import Cell, Findings, Lab, Table
+from pybridge.studies.lab import Cell, Findings, Lab, Table, share_over
 from pybridge.training.evaluation import observe, record_stock
 from pybridge.training.watching import with_grid
 
-LESSON, EXAM = Terms("duel", map="am_galmevish"), Terms("duel", map=DEATHMATCH_MAPS.test[0])
+# Several maps, so that every weapon is seen.
+LESSON = Terms("duel", map=("am_galmevish", "oa_dm6", "q3dm6ish", "oa_dm4", "oa_dm1"), seconds=120)
+EXAM = Terms("duel", map=DEATHMATCH_MAPS.test[0])
 RECORDED_MINUTES, EXAM_MATCHES = 10, 24
 SETTINGS = {"final": {"score_matches": 1}}  # the exam takes the place of the score
 
@@ -36,16 +38,16 @@ def mimic(lab: Lab) -> Findings:
         parts = record_stock(lab.pool, LESSON, watched, minutes=RECORDED_MINUTES, seed=1)
         lab.files.write(file := f"mimic-{name}.npz", recording_bytes(joined(parts)))
         settings = {"method": "mimic", "recording": lab.folder / file, "duel": {"map": LESSON.map}}
-        players[f"mimic of {name}"] = lab.repeats(f"mimic-{name}", settings | SETTINGS, 1)[
-            0
-        ].champion
+        first, *_ = lab.repeats(f"mimic-{name}", settings | SETTINGS, 1)
+        players[f"mimic of {name}"] = first.champion
 
     originals = [examine(model, seed=2)[0].shares() for model in models.values()]
     rows: list[list[Cell]] = []
     for name, player in players.items():
         manner, score = examine(player, seed=3)
         distances = [style_distances(manner.shares(), each)["mean"] for each in originals]
-        rows.append([name, *distances, score.still, score.longest_still])
-    formats = dict.fromkeys(models, ".2f") | {"still": ".1%", "longest": ".1f"}
+        still = share_over(score.part([number]).still for number in range(len(score.matches)))
+        rows.append([name, *distances, still, score.longest_still])
+    formats = dict.fromkeys(models, ".2f") | {"still": ".2%", "longest": ".1f"}
     title = f"Distance from each role model on {EXAM.map} (total variation; 0 is alike)"
     yield Table(title, ["agent", *models, "still", "longest"], rows, formats)
