@@ -42,7 +42,6 @@ enum {
     Q3_TEAM_RED = 1,
     Q3_TEAM_BLUE = 2,
     Q3_TEAM_SPECTATOR = 3,
-    Q3_FIRST_TEAM_GAMETYPE = 3,
     Q3_WEAPON_GAUNTLET = 1,
     Q3_WEAPON_BFG = 9,
     Q3_WEAPON_FIRING = 3, /* a weapon's state */

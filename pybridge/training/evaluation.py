@@ -40,8 +40,8 @@ def seated_match(
     turn: int,
     levels: tuple[Level, Level] | None = None,
 ) -> Match:
-    """In each frame the first seat moves first. Against a stock bot that is the agent, as it is
-    a person on a server. Two players of one kind take that place by turns, as teams do red."""
+    """An agent is seated before a stock bot. Of two players of one kind the first moves first in
+    each frame, so they take that place by turns, as teams do red."""
     by_turns = terms.has_teams or isinstance(player, Stock) == isinstance(opponent, Stock)
     last = seed % 2 == 1 if by_turns else isinstance(player, Stock)
     seats = line_up(terms, player, opponent, last=last)
