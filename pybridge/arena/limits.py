@@ -18,7 +18,7 @@ _TABLE = {
 }
 LEVELS = {n: dict(zip(names("limits"), _TABLE[n], strict=True)) for n in _TABLE if n}
 _COLUMNS = np.array(list(_TABLE.values())).T
-FIRST_AUTO_LEVEL, AUTO_STEP = 1.6, 0.4
+FIRST_AUTO_LEVEL, AUTO_STEP = 1.2, 0.6
 _LEAD = columns("state", "frags", "deaths", "suicides")
 
 

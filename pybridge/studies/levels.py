@@ -42,7 +42,7 @@ def levels(lab: Lab) -> Findings:
     # A seed gives one match, so the short one is the start of the long one.
     pairs = [(champion, Stock(skill=skill)) for skill in AUTO_SKILLS]
     starts, wholes = (
-        evaluate_pairs(lab.pool, Terms("duel", seconds=seconds, level="auto"), pairs, lab.seeds(24))
+        evaluate_pairs(lab.pool, Terms("duel", seconds=seconds, level="auto"), pairs, lab.seeds(96))
         for seconds in (SETTLING_SECONDS, AUTO_SECONDS)
     )
     rows = []

@@ -44,7 +44,7 @@ def test_others_are_seen_late_and_its_own_state_at_once(engine, level, late):
 def test_at_auto_the_side_that_is_ahead_gets_slower_and_its_victim_quicker(engine):
     terms = Terms("deathmatch", "railgun", room=Room(512, ()), level="auto")
     scene = Scene(engine, terms, [[WATCHER, (40, 0, 180)]])
-    while scene.states(0)["frags"][-1, 0] < 2:
+    while scene.states(0)["frags"][-1, 0] < 1:
         own, other = (scene.states(seat)[-1, 0] for seat in (0, 1))
         yaw = np.angle((place(other) - place(own)) @ [1, 1j, 0], deg=True)
         scene.run(1, FIRE | {"turn": wrapped(yaw - own["yaw"])})
@@ -52,7 +52,7 @@ def test_at_auto_the_side_that_is_ahead_gets_slower_and_its_victim_quicker(engin
     winner, loser = (
         np.abs(wrapped(np.diff(scene.states(n)["yaw"][-20:, 0]))).max() for n in (0, 1)
     )
-    assert (winner, loser) == pytest.approx((25.6, 34), abs=0.5)  # levels 0.8 and 2.4
+    assert (winner, loser) == pytest.approx((25.2, 29.2), abs=0.5)  # levels 0.6 and 1.8
 
 
 def test_a_low_level_is_unsteady_and_slow_only_while_it_fires(engine):
