@@ -12,10 +12,12 @@ import gymnasium
 import numpy as np
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
+from torch.nn.functional import pad
 
 import pybridge
-from pybridge.envs import FLAT_NAMES, EnvPolicy
+from pybridge.envs import DISCRETE_CHOICES, FLAT_NAMES, EnvPolicy
 from pybridge.envs.sb3 import SB3VecEnv
 
 FILE = Path("ppo.zip")
@@ -45,19 +47,50 @@ class Features(BaseFeaturesExtractor):
         angles = [one("opponents.0.bearing") + lead, lead, one("opponents.0.elevation") / 2]
         angles += [one("own.route.look.bearing"), one("own.pitch") / 2, one("own.news.hurt_yaw")]
         angles = torch.cat(angles, 1) * 180
-        kind, travel, taken, missing = (flat[:, each] for each in ITEMS)
-        there = (kind > 0) * torch.minimum(taken, missing)
-        headed_for = torch.exp(-90 * (travel - one("own.route.seconds")).abs()) * (kind > 0)
         parts = [flat[:, PLAIN], *(torch.tanh(angles / degrees) for degrees in (3, 10, 30))]
-        parts += [there, (kind > 0) / (1 + 15 * travel), headed_for]
         parts += [(10 * one("own.weapon")).round() == torch.arange(10), flat[:, AMMO] > 0]
+
+        kind, *times = (flat[:, each] for each in ITEMS)
+        travel, taken, missing = (30 * each for each in times)  # seconds
+        headed_for = torch.exp(-3 * (travel - 30 * one("own.route.seconds")).abs())
+        useless = (kind == 0) | (travel >= 30) | (travel < 0.1) | (taken < 2) | (missing < 0.5)
+        parts += [-torch.log(travel + 0.4), taken / 30, missing / 30, headed_for, useless]
         return torch.cat(parts, 1)
+
+
+class Choices(torch.nn.Module):
+    """The odds of each choice. All goals share the weights of being near, there and already chosen,
+    and the rest of the network says only what each is worth."""
+
+    def __init__(self, features, count):
+        super().__init__()
+        layers = create_mlp(features - TRAITS * KINDS, count, [256, 256])
+        self.network, self.shared = torch.nn.Sequential(*layers), torch.nn.Linear(TRAITS - 1, 1)
+        self.shared.weight.data[:] = 2
+        self.register_buffer("sharpness", torch.ones(()))
+
+    def forward(self, features):
+        odds = self.network(features[:, : -TRAITS * KINDS])
+        traits = features[:, -TRAITS * KINDS :].unflatten(1, (TRAITS, KINDS)).transpose(1, 2)
+        goals = self.shared(traits[..., :-1])[..., 0] - 30 * traits[..., -1]
+        goals = pad(pad(goals, (1, 0), value=-30), (odds.shape[1] - KINDS - 1, 0))
+        return (odds + goals) * self.sharpness
+
+
+class Network(ActorCriticPolicy):
+    def __init__(self, spaces, actions, schedule, **keywords):
+        shape = {"features_extractor_class": Features, "net_arch": {"pi": [], "vf": [128]}}
+        super().__init__(spaces, actions, schedule, **shape, **keywords)
+        self.action_net = Choices(self.features_dim, sum(actions.nvec))
+        self.optimizer = torch.optim.Adam(self.parameters(), schedule(1))
 
 
 PLACE = {f"own.{name}" for name in ("time", "dice", "x", "y", "z", "yaw")}
 PLAIN = [i for i in columns(("own.", "opponents.0.", "missiles.0.")) if FLAT_NAMES[i] not in PLACE]
 ITEMS = [columns("items.", f".{field}") for field in ("kind", "travel", "taken", "missing")]
 AMMO = columns("own.ammo.")
+IS_GOAL = np.array([name == "goal" for name in DISCRETE_CHOICES])
+KINDS, TRAITS = len(ITEMS[0]), 5
 
 
 def reward(events):
@@ -65,7 +98,8 @@ def reward(events):
 
 
 def clone(policy, envs, seconds):
-    """DAgger: the network soon does the playing, and the champion says what it would have done."""
+    """DAgger: the network soon does the playing, and the champion says what it would have done.
+    The champion keeps choosing the goal, since it gives up on goals that it does not get nearer."""
     flat, infos = envs.reset(seed=1)
     seen = torch.empty(LESSONS, flat.shape[1], dtype=torch.float16)
     taught = torch.empty(LESSONS, len(envs.single_action_space), dtype=torch.long)
@@ -74,9 +108,11 @@ def clone(policy, envs, seconds):
         led = np.arange(envs.num_envs)[:, None] >= envs.num_envs * done * 3
         for _ in range(STEPS_A_ROUND):
             rows = torch.arange(count, count := count + envs.num_envs) % LESSONS
-            seen[rows], taught[rows] = torch.tensor(flat).half(), torch.tensor(infos["teacher"])
-            own = policy.predict(flat, deterministic=True)[0]
-            flat, _, _, _, infos = envs.step(np.where(led, infos["teacher"], own))
+            own, lesson = policy.predict(flat, deterministic=True)[0], infos["teacher"]
+            # Never "no goal": a network that copies that finds itself standing, and stays so.
+            np.copyto(lesson, own, where=IS_GOAL & (lesson == 0))
+            seen[rows], taught[rows] = torch.tensor(flat).half(), torch.tensor(lesson)
+            flat, _, _, _, infos = envs.step(np.where(led | IS_GOAL, lesson, own))
         optimiser.param_groups[0]["lr"] = 2e-3 * (1 - done)
         for rows in torch.randint(min(count, LESSONS), (envs.num_envs // 4 + 1, BATCH)):
             loss = -policy.get_distribution(seen[rows].float()).log_prob(taught[rows]).mean()
@@ -84,18 +120,14 @@ def clone(policy, envs, seconds):
             loss.backward()
             optimiser.step()
     print(f"Cloned from {count} decisions, to a loss of {loss.item():.2f}.")
-    with torch.no_grad():
-        for part in policy.action_net.parameters():
-            part *= SHARPENING
+    policy.action_net.sharpness *= SHARPENING
 
 
 def train(minutes, matches, terms):
     deadline = time.monotonic() + 60 * minutes
     envs = SB3VecEnv(matches, reward=reward, **terms)
-    network = {"features_extractor_class": Features, "activation_fn": torch.nn.ReLU}
-    network["net_arch"] = {"pi": [256, 256], "vf": [128]}
     pace = {"learning_rate": 3e-5, "n_steps": 128, "batch_size": 16 * matches, "n_epochs": 2}
-    model = PPO("MlpPolicy", envs, policy_kwargs=network, gamma=0.98, seed=1, device="cpu", **pace)
+    model = PPO(Network, envs, gamma=0.98, seed=1, device="cpu", **pace)
     lessons = gymnasium.make_vec("pybridge/Match-v0", matches, teacher="champion", **FORMS, **terms)
     clone(model.policy, lessons, 60 * minutes * CLONING_SHARE)
     lessons.close()
