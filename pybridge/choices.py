@@ -35,5 +35,6 @@ StudyName = Literal[
     "maps",
     "mimic",
     "levels",
+    "tactics",
 ]
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:27970"

@@ -1,4 +1,4 @@
-"""Remakes the shipped champion: a long run of duels, then each other mode's own tables.
+"""Remakes the shipped champion: the default run, a league, then each other mode's own tables.
 
 Run it again to resume. The result is FOLDER/champion.json.
 """
@@ -9,20 +9,27 @@ from pathlib import Path
 
 import pybridge
 
-GENERATIONS = {"duel": 90, "ffa": 15, "team": 6, "ctf": 6}
+GLANCE = {"score_matches": 12}  # only the last stage's agent is kept
+STAGES = {
+    "default": {},
+    "league": {"generations": 32, "seed": 101, "tactics": {"league": 0.75}, "final": GLANCE},
+    "ffa": {"generations": 6, "duel": {"mode": "ffa"}, "final": GLANCE},
+    "team": {"generations": 4, "duel": {"mode": "team"}, "final": GLANCE},
+    "ctf": {"generations": 4, "duel": {"mode": "ctf"}, "final": GLANCE},
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder, start = parser.parse_args().folder, ""
-    for mode, generations in GENERATIONS.items():
-        settings = {"generations": generations, "duel": {"mode": mode}, "tactics": {"start": start}}
-        run = pybridge.train(folder / mode, settings, resume=True)
-        print(f"{mode}: see {folder / mode / 'report.html'}", flush=True)
+    folder, start, stages = parser.parse_args().folder, "", []
+    for name, settings in STAGES.items():
+        tactics = {**settings.get("tactics", {}), "start": start}
+        run = pybridge.train(folder / name, {**settings, "tactics": tactics}, resume=True)
+        print(f"{name}: see {folder / name / 'report.html'}", flush=True)
         start = run.path
-    stages = ", ".join(f"{count} of {mode}" for mode, count in GENERATIONS.items())
-    about = f"Method tactics, seed 1, level 5, on the training maps. Generations: {stages}."
+        stages.append(f"{len(run.history)} of {name}")
+    about = f"Method tactics, level 5, on the training maps. Generations: {', '.join(stages)}."
     pybridge.save_agent(replace(run.champion, about=about), folder / "champion.json")
 
 

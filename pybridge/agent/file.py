@@ -36,7 +36,7 @@ from pybridge.settings import Settings, convert
 AnyAgent = Agent | Tactician
 
 # A file has the lowest version that can hold it, so that older releases read what they can.
-RULE_LIST_VERSION, VERSION = 1, 2
+RULE_LIST_VERSION, VERSION = 1, 3
 MAX_FILE_BYTES = 64 * MEGABYTE
 CHAMPION, ROOM_CHAMPION = "champion", "room-champion"
 OURS = "pybridge:"
@@ -110,7 +110,7 @@ def parse_agent(text: str, source: str) -> AnyAgent:
         if isinstance(head.get("rules"), list) and len(head["rules"]) > MAX_RULES:
             raise PybridgeError(f"{source} is over the limit of {MAX_RULES} rules.")
         if "tables" in head or head.get("class") == Tactician.agent_class:
-            return parse_tactician(raw, source)
+            return parse_tactician(raw, source, head.get("version"))
     return _from_file(convert(raw, _AgentFile, source=source))
 
 

@@ -33,7 +33,7 @@ def experiment(
     \b
     The papers:  table3, weights, coevolution, imitation, pruning, ladder
     The room:    online, targets, ingredients, maps
-    Whole game:  mimic, levels
+    Whole game:  tactics, mimic, levels
     Every one:   all
     """
     from pybridge.studies import STUDIES

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pybridge.choices import StudyName
-from pybridge.studies import evolution, imitation, levels, methods, mimicry
+from pybridge.studies import ablation, evolution, imitation, levels, methods, mimicry
 from pybridge.studies.lab import Findings, Lab
 
 STUDIES: dict[StudyName, Callable[[Lab], Findings]] = {
@@ -19,4 +19,5 @@ STUDIES: dict[StudyName, Callable[[Lab], Findings]] = {
     "maps": methods.maps,
     "mimic": mimicry.mimic,
     "levels": levels.levels,
+    "tactics": ablation.tactics,
 }

@@ -25,7 +25,7 @@ from pybridge.settings import Settings, convert, tidy
 from pybridge.training import defaults
 from pybridge.training.defaults import Raw as Raw
 
-RUN_VERSION = 2
+RUN_VERSION = 3
 MAX_POPULATION_CELLS = 200_000_000
 
 MatchCount = Annotated[int, Meta(ge=1, le=100_000)]

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from pybridge.agent.file import ROOM_CHAMPION, agent_path, load_agent
+from pybridge.agent.file import ROOM_CHAMPION, agent_path, is_shipped, load_agent
 from pybridge.agent.rules import Agent
 from pybridge.agent.tactics import Tactician
 from pybridge.errors import PybridgeError
@@ -67,9 +67,11 @@ def _rule_list(start: str) -> Agent:
 
 
 def file_digests(config: Config) -> dict[str, str]:
-    """A recording counts only while it is there, since a run that has begun no longer needs it."""
-    agents = [config.tactics.start, config.tactics.rival, config.online.start]
-    agents += [config.mimic.start] * (config.method == "mimic")
+    """A run that has begun no longer needs its recording or its first agent. So the one counts only
+    while it is there, and the other only if no release can change it."""
+    starts = [config.tactics.start, config.online.start]
+    starts += [config.mimic.start] * (config.method == "mimic")
+    agents = [config.tactics.rival, *(start for start in starts if not is_shipped(start))]
     paths = {word: agent_path(word) for word in agents if word}
     if Path(config.recording).is_file():
         paths[config.recording] = Path(config.recording)

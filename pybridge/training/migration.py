@@ -1,5 +1,4 @@
-"""Runs of version 1, whose checkpoint holds only the state and the history. The rest is gathered
-from the folder's other files, which are held against each other."""
+"""Runs of earlier format versions."""
 
 import os
 import re
@@ -8,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from pybridge.agent.file import AnyAgent, agent_text, parse_agent
+from pybridge.agent.tactics.file import RETIRED
 from pybridge.analysis.runs import Generation, Summary
 from pybridge.arena.terms import split_pack
 from pybridge.errors import PybridgeError
@@ -27,6 +28,7 @@ from pybridge.training.config import (
 from pybridge.training.methods import strategy_for
 
 _SINCE_VERSION_2 = {"version", "duel.players", "duel.level"}
+_WITH_WEIGHTS = {"tactics": ("mean", "average", "selves"), "mimic": ("weights",)}
 _ABOUT = re.compile(
     r"Method (\w+), seed (\d+), \d+ generations on the (\w+): (\w+), (\w+), skill (\d)\."
 )
@@ -44,7 +46,16 @@ def stored_settings(path: Path) -> Raw:
     return with_absolute_paths(settings, next(found, Path()))
 
 
+def from_version_2(checkpoint: Checkpoint) -> Checkpoint:
+    state = dict(checkpoint.state)
+    for key in _WITH_WEIGHTS.get(checkpoint.config.method, ()):
+        state[key] = np.delete(state[key], list(RETIRED.values()), axis=-1)
+    return replace(checkpoint, state=state, version=2)
+
+
 def from_version_1(arrays: Arrays, folder: Path) -> Checkpoint:
+    """Its checkpoint holds only the state and the history. The rest is gathered from the folder's
+    other files, which are held against each other."""
     config = _whole_config(folder / "config.toml")
     history = [Generation(*row) for row in arrays["history"].tolist()]
     checkpoint = Checkpoint(config, state_in(arrays), history=history, version=1)

@@ -31,7 +31,7 @@ from pybridge.training.config import (
     expanded,
     settings_of,
 )
-from pybridge.training.migration import from_version_1, stored_settings
+from pybridge.training.migration import from_version_1, from_version_2, stored_settings
 
 CONFIG, LOG, CHAMPION = "config.toml", "generations.csv", "champion.json"
 SUMMARY, SAMPLE, REPORT = "summary.json", "sample.npz", "report.html"
@@ -97,6 +97,8 @@ class RunFolder:
             if version == 1:
                 return from_version_1(arrays, self.path)
             checkpoint = unpack_checkpoint(arrays, path)
+            if version == 2:
+                checkpoint = from_version_2(checkpoint)
             return replace(checkpoint, config=self._with_edits(checkpoint.config))
         return None
 

@@ -60,6 +60,13 @@ class Mind:
         return {name: float(column[0]) for name, column in commands.items()}
 
 
+@pytest.mark.parametrize(("holding", "use"), [("medkit", 1), (ITEM_KINDS[0], 0)])
+def test_near_death_it_uses_only_what_it_holds(holding, use):
+    mind = Mind()
+    mind.set(mind.own, health=10, holding=ITEM_KINDS.index(holding))
+    assert (mind.decide()["use"] > 0) == use
+
+
 @pytest.mark.parametrize(("health", "goal"), [(100, "yellow_armour"), (15, "health_50")])
 def test_it_goes_for_what_it_needs(health, goal):
     mind = Mind(("health_50", 2), ("yellow_armour", 2), ("red_armour", NEVER))
@@ -265,7 +272,8 @@ def test_any_agent_decides_the_same_after_saving_and_whatever_its_batch(seed):
         (lambda file: file["tables"]["aim"].pop("watch"), "tables.aim.*missing.*watch"),
         (lambda file: file["tables"]["goals"].update(haste=0), "tables.goals.haste"),
         (lambda file: file["rules"][2].update(circle=float("nan")), r"rules\[2\].circle"),
-        (lambda file: file.update(version=3), "Upgrade pybridge"),
+        (lambda file: file.update(version=4), "Upgrade pybridge"),
+        (lambda file: file["tables"]["aim"].update(sneak=0), "tables.aim.*sneak"),
     ],
 )
 def test_a_wrong_edit_is_named(edit, error):

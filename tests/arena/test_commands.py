@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pybridge.agent.senses import BLIND
+from pybridge.agent.tactics.body import FRAME, Body, heading
 from pybridge.arena.match import Seat
 from pybridge.arena.terms import WEAPON_NUMBERS, Terms
 from pybridge.schema import ITEM_KINDS, NEVER
@@ -24,6 +25,15 @@ def test_a_sweep_follows_the_turn_in_the_second_frame(engine):
     at_once, swept = scene.states(0)[-1]
     assert [at_once["yaw"], swept["yaw"]] == [90, 90]
     assert abs(at_once["x"]) < 0.1 < 5 < swept["x"]
+
+
+def test_the_agent_foresees_where_its_keys_take_it(engine):
+    scene = Scene(engine, DUEL, [[(0, 0, 0), (0, -900, 0)]]).run(6, {"forward": 1})
+    for forward, right in [(-1, 0), (0, 1), (0, 1), (1, 0), (0, -1)]:
+        before = Body(scene.world(0)["own"][-1])
+        after = Body(scene.run(1, {"forward": forward, "right": right}).world(0)["own"][-1])
+        moves = before.velocities(heading(after.yaw) * (forward - 1j * right))
+        assert abs(before.place + sum(moves) * FRAME - after.place) < 1
 
 
 def test_pitch_is_upward_and_a_sweep_adds_to_it(engine):

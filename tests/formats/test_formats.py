@@ -12,12 +12,17 @@ from folders import contents, edit
 import pybridge
 from pybridge import PybridgeError
 from pybridge.agent.file import agent_text
+from pybridge.agent.tactics.file import RETIRED
 from pybridge.learn.online import OnlineLearner, OnlineSettings
 from pybridge.schema import STATE_SIZE
-from pybridge.training.config import read_settings
+from pybridge.training.checkpoint import Checkpoint
+from pybridge.training.config import build_config, read_settings
+from pybridge.training.methods import file_digests, strategy_for
+from pybridge.training.migration import from_version_2
+from pybridge.training.run_folder import RunFolder
 from support import outcome
 
-V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
+V1, V2, V3 = (Path(__file__).parent / name for name in ("v1", "v2", "v3"))
 METHODS = ["paper", "coevolution", "imitation", "credit", "online"]
 
 
@@ -80,8 +85,9 @@ def test_a_whole_game_agent_and_a_recording_of_version_2():
     agent = pybridge.load_agent(V2 / "tactics")
     stored = json.loads((V2 / "tactics/champion.json").read_text())
     opened = json.loads(agent_text(agent))
-    for name, table in stored["tables"].items():
-        assert opened["tables"][name].items() >= table.items()
+    for table, name in RETIRED:
+        del stored["tables"][table][name]
+    assert opened["tables"] == stored["tables"]
     assert all(
         a.items() >= b.items() for a, b in zip(opened["rules"], stored["rules"], strict=True)
     )
@@ -90,9 +96,26 @@ def test_a_whole_game_agent_and_a_recording_of_version_2():
     assert recording.conduct[0, :2].tolist() == [2, 6]
 
 
+@pytest.mark.parametrize("run", [V2 / "tactics", V3 / "tactics"])
+def test_a_stored_state_still_holds_its_champion(run):
+    checkpoint = RunFolder(run).read_checkpoint()
+    [agent] = strategy_for(checkpoint.config).finalists(checkpoint.state)
+    assert agent.tables() == pybridge.load_run(run).champion.tables()
+
+
+def test_a_mimic_of_version_2_keeps_its_weights_and_outlasts_its_first_agent():
+    tables = json.loads((V2 / "tactics/champion.json").read_text())["tables"]
+    weights = np.array([number for row in tables.values() for number in row.values()], np.float32)
+    config = build_config({"method": "mimic", "recording": "gone.npz"}, source="test")
+    state = from_version_2(Checkpoint(config, {"weights": weights})).state
+    assert np.array_equal(state["weights"], pybridge.load_agent(V2 / "tactics").weights)
+    assert file_digests(config) == {}  # a release may replace the champion
+
+
 @pytest.mark.engine
-def test_a_whole_game_run_of_version_2_opens_whole_and_goes_on():
-    shutil.copytree(V2 / "tactics", "run")
+@pytest.mark.parametrize("version", [V2, V3])
+def test_a_whole_game_run_opens_whole_and_goes_on(version):
+    shutil.copytree(version / "tactics", "run")
     before = pybridge.load_run("run")
     assert (before.settings["method"], len(before.score.matches)) == ("tactics", 1)
     assert before.sample.matches[0].trace.worlds["own"]["health"][0] == 125

@@ -6,7 +6,7 @@ import pytest
 
 from pybridge import Terms
 from pybridge.arena.factory import ArenaSpec
-from pybridge.studies import levels, mimicry
+from pybridge.studies import ablation, levels, mimicry
 from pybridge.studies.lab import Lab
 from pybridge.training.launch import open_pool
 
@@ -26,6 +26,12 @@ def test_auto_is_counted_only_after_it_has_settled(lab, monkeypatch):
     steps, skills, auto = levels.levels(lab)
     assert (len(steps.rows), len(skills.rows)) == (4, 6)
     assert [row[1] for row in auto.rows] == ["0 : 0"] * 3
+
+
+def test_every_ingredient_can_be_taken_away(lab, monkeypatch):
+    monkeypatch.setattr(ablation, "DUELS", Terms("duel", map="oa_dm4", seconds=2))
+    (table,) = ablation.tactics(lab)
+    assert [row[0] for row in table.rows][1:] == [*ablation.NUMBERS, "hearing", "timing items"]
 
 
 def test_each_mimic_is_measured_against_each_role_model(lab, monkeypatch):

@@ -11,7 +11,10 @@ Mask = NDArray[np.bool_]
 
 TICK = 1 / DECISIONS_PER_SECOND
 DELAY = 0.2  # of all that it learns of others, at the level that it trains at
+FRAME = TICK / 2
 RUN_SPEED = 320
+# The game's physics in a frame: the share of its speed that a runner keeps, and the most it gains.
+GRIP, GAIN_ON_FOOT, GAIN_IN_THE_AIR = 0.7, 160, 16
 
 
 def places(records: Records, prefix: str = "") -> Places:
@@ -52,6 +55,22 @@ class Body:
         self.time: Floats = own["time"]
         self.dice: Floats = own["dice"]
         self.alive: Mask = own["alive"] > 0
+
+    def velocities(self, way: Places) -> tuple[Places, Places]:
+        """In each of the next two frames, if it runs that way."""
+        on_foot = self.own["on_ground"] > 0
+        kept = np.where(on_foot, np.float32(GRIP), 1)
+        gain = np.where(on_foot, np.float32(GAIN_ON_FOOT), GAIN_IN_THE_AIR)
+
+        def after(velocity: Places) -> Places:
+            left = velocity * kept
+            pushed: Places = left + way * np.minimum(
+                np.maximum(RUN_SPEED - dot(left, way), 0), gain
+            )
+            return pushed
+
+        first = after(self.velocity)
+        return first, after(first)
 
     def roll(self, number: int) -> Floats:
         """A further random number, from later digits of the dice."""

@@ -1,6 +1,7 @@
 """A tactician's part of the agent file: a line for each table, and a line for each rule."""
 
 import json
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -16,33 +17,44 @@ _Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 _Factor = Annotated[float, Meta(ge=LEAST_FACTOR, le=LARGEST)]
 _RULE_FIELDS = (*SITUATION, *STEP)
 
+# The weights that version 2 had besides, with their places among all of its weights.
+RETIRED = {
+    ("goals", "toward"): 26,
+    ("goals", "toward_edge"): 27,
+    ("aim", "steady"): 47,
+    ("aim", "sneak"): 48,
+}
+
 
 def _struct(name: str, fields: dict[str, Any], **options: Any) -> type[Settings]:
     return msgspec.defstruct(name, fields.items(), bases=(Settings,), kw_only=True, **options)  # type: ignore[return-value]
 
 
 _Rule: Any = _struct("Rule", dict.fromkeys(_RULE_FIELDS, _Number))
-_Tables = {
-    table: _struct(table, {name: _Factor if each.factor else _Number for name, each in row.items()})
-    for table, row in TABLES.items()
-}
-_File = _struct(
-    "TacticianFile",
-    {
+
+
+@cache
+def _file_type(with_retired: bool) -> type[Settings]:
+    tables: dict[str, dict[str, Any]] = {
+        table: {name: _Factor if each.factor else _Number for name, each in row.items()}
+        for table, row in TABLES.items()
+    }
+    for table, name in RETIRED if with_retired else ():
+        tables[table][name] = _Number
+    fields = {
         "format": Literal["pybridge_agent"],
         "version": int,
         "agent_class": Literal["whole_game"],
         "about": str,
-        "tables": _struct("Tables", _Tables),
+        "tables": _struct("Tables", {table: _struct(table, row) for table, row in tables.items()}),
         "rules": Annotated[list[_Rule], Meta(min_length=1, max_length=MAX_FOOTWORK_RULES)],
-    },
-    rename={"agent_class": "class"},
-)
+    }
+    return _struct("TacticianFile", fields, rename={"agent_class": "class"})
 
 
-def parse_tactician(raw: dict[str, Any], source: str) -> Tactician:
+def parse_tactician(raw: dict[str, Any], source: str, version: object) -> Tactician:
     about = {} if "about" in map(str.lower, raw) else {"about": ""}
-    file = msgspec.to_builtins(convert(raw | about, _File, source=source))
+    file = msgspec.to_builtins(convert(raw | about, _file_type(version == 2), source=source))
     weights = [file["tables"][table][name] for table, name in WEIGHTS]
     rules = [list(rule.values()) for rule in file["rules"]]
     return Tactician(np.array(weights), np.array(rules), file["about"])

@@ -4,7 +4,7 @@ import numpy as np
 
 from pybridge.agent.policy import Records, Seen
 from pybridge.agent.senses import Floats, Indices
-from pybridge.agent.tactics.body import RUN_SPEED, Body, Mask, Places, dot, heading, places
+from pybridge.agent.tactics.body import RUN_SPEED, Body, Mask, Places, heading, places
 from pybridge.agent.tactics.needs import RESPAWN, Needs
 from pybridge.agent.tactics.target import Target
 from pybridge.agent.tactics.temper import CTF, RED_FLAG, TEAM, Temper
@@ -51,18 +51,13 @@ class Goals:
         spots[:, OTHERS:], zs[:, OTHERS:] = places(items), items["z"]
 
         weights = self._weights["goals"]
-        fresh = np.exp(-np.minimum(target.unknown / weights["memory"], 50))
-        offsets, to_target = spots[:, OTHERS:] - body.place[:, None], target.place - body.place
-        liking = (weights["toward"] + weights["toward_edge"] * edge) * fresh
-        pull = to_target / (np.abs(to_target) + 1) * liking
-        leanings = dot(offsets, pull[:, None]) / (np.abs(offsets) + 1)
-        scores[:, OTHERS:] = self._item_scores(body, items, kinds[:, OTHERS:], leanings, temper)
+        scores[:, OTHERS:] = self._item_scores(body, items, kinds[:, OTHERS:], temper)
         if (in_ctf := temper.game >= CTF).any():
             flags = (kinds >= RED_FLAG) & (kinds < HUNT) & in_ctf[:, None]
             np.copyto(scores, self._flag_scores(seen, body, kinds, spots), where=flags)
         scores[:, OTHERS:] *= items["travel"] < NEVER
         scores[:, 0], spots[:, 0], zs[:, 0] = (
-            self._hunt(body, target, edge, fresh) * temper.shifts["hunt"],
+            self._hunt(body, target, edge) * temper.shifts["hunt"],
             target.place,
             target.floor,
         )
@@ -120,9 +115,7 @@ class Goals:
         self._shunned_until[shun, self._choice[shun]] = (body.time + seconds_off)[shun]
         return spent
 
-    def _item_scores(
-        self, body: Body, items: Records, kinds: Indices, leanings: Floats, temper: Temper
-    ) -> Floats:
+    def _item_scores(self, body: Body, items: Records, kinds: Indices, temper: Temper) -> Floats:
         weights = {name: column[:, None] for name, column in self._weights["goals"].items()}
         respawn = RESPAWN.take(kinds + (temper.game == TEAM)[:, None] * len(ITEM_KINDS))
         travel, timed = items["travel"], respawn - items["taken"]
@@ -132,7 +125,7 @@ class Goals:
         worths = worths.take(kinds + self._seats[:, None] * len(ITEM_KINDS))
         worths = worths * (wait < travel + weights["early"]) + PATROL
         seconds = np.maximum(travel, wait * (worths > PATROL)) + weights["offset"]
-        exponents = np.minimum(leanings - weights["haste"] * np.log(seconds), 30)
+        exponents = np.minimum(-weights["haste"] * np.log(seconds), 30)
         scores: Floats = worths * np.exp(np.maximum(exponents, -40)) * (kinds > 0)
         return scores
 
@@ -158,8 +151,9 @@ class Goals:
         ]
         return scores
 
-    def _hunt(self, body: Body, target: Target, edge: Floats, fresh: Floats) -> Floats:
+    def _hunt(self, body: Body, target: Target, edge: Floats) -> Floats:
         weights = self._weights["goals"]
+        fresh = np.exp(-np.minimum(target.unknown / weights["memory"], 50))
         zeal = weights["hunt"] * np.exp(np.clip(weights["hunt_edge"] * edge, -20, 20))
         chase = np.where(target.carrying, self._weights["flags"]["chase"], 1)
         seconds = np.where(self.kind == HUNT, body.route["seconds"], target.distance / RUN_SPEED)

@@ -8,9 +8,10 @@ from pybridge.agent.policy import Records
 from pybridge.agent.senses import Floats, Indices
 from pybridge.agent.tactics.body import (
     DELAY,
-    TICK,
+    FRAME,
     Body,
     Mask,
+    Places,
     cross,
     dot,
     heading,
@@ -25,7 +26,6 @@ from pybridge.schema import NEVER
 LOOKS = ("route", "target", "last_place", "switch")
 ROUTE, TARGET, LAST_PLACE, SWITCH = range(len(LOOKS))
 SHOOT = 2
-FRAME = TICK / 2
 HALF_GRAVITY = 400
 NEAR, MIDDLE, FAR = 150, 450, 900
 
@@ -72,7 +72,8 @@ class Gunnery:
         close_in: Floats = self._handling[-1, self._seats, held]
         return close_in
 
-    def aim(self, body: Body, target: Target, players: Records, held: Indices, edge: Floats) -> Aim:
+    def aim(self, body: Body, target: Target, players: Records, held: Indices, way: Places) -> Aim:
+        """`way` is the direction in which it is about to run."""
         weights, own, route = self._weights, body.own, body.route
         lead, low, trigger, linger, _ = self._handling[:, self._seats, held]
         flight = target.distance * SLOWNESS[held]
@@ -80,9 +81,10 @@ class Gunnery:
         ahead = target.velocity * (lead * (DELAY + flight * weights["flight"]))
         # It fires after the frame's move, and so from where that will have taken it.
         offset = target.place + ahead + target.swerve * weights["swerve"]
-        offset -= body.place + body.velocity * FRAME
+        first, second = body.velocities(way)
+        offset -= body.place + first * FRAME
         yaw = yaw_of(offset)
-        sweep = wrapped(yaw_of(offset + (target.velocity * lead - body.velocity) * FRAME) - yaw)
+        sweep = wrapped(yaw_of(offset + (target.velocity * lead - second) * FRAME) - yaw)
 
         seconds = DELAY + FRAME / 2 + flight
         fall = HALF_GRAVITY * seconds * target.airborne
@@ -110,9 +112,7 @@ class Gunnery:
 
         turn = wrapped(yaw - body.yaw)
         attack = ((look == TARGET) & (target.distance < REACH[held])) | switching
-        unsteady = np.abs(target.swerve) * weights["steady"]
-        attack &= np.hypot(turn, pitch - own["pitch"]) + unsteady < trigger
-        attack &= ~target.unaware | (edge > weights["sneak"]) | switching
+        attack &= np.hypot(turn, pitch - own["pitch"]) < trigger
         attack &= np.minimum(own["clear"], target.distance) >= EXPLOSIVE[held] * weights["blast"]
         if players["ally"].any():
             attack &= ~_ally_in_line(body, players, yaw, target.distance)

@@ -114,10 +114,11 @@ class _SeatedTacticians(Policy):
             goals.plan(seen, body, target, self._edge, temper)
         self._decisions += 1
         goals.heed_locks(body)
-        aim = gunnery.aim(body, target, seen.players, held, self._edge)
         close_in = gunnery.close_in(held)
         step = footwork.step(body, target, seen.missiles, self._edge, close_in, temper.shifts)
         goals.thwarted |= self._escape.overrule(body, step)
+        way = np.where(step.direction == 0, heading(body.route["yaw"]), step.direction)
+        aim = gunnery.aim(body, target, seen.players, held, way)
 
         x, y = goals.place.real, goals.place.imag
         self.reasons = np.array([step.rule, goals.kind, x, y, self._weapon, aim.look], np.int32).T
@@ -131,7 +132,7 @@ class _SeatedTacticians(Policy):
             "sweep": aim.sweep,
             "up": step.up,
             "weapon": self._weapon,
-            "use": seen.own["health"] < LAST_RESORT_HEALTH,
+            "use": (seen.own["health"] < LAST_RESORT_HEALTH) * seen.own["holding"],
             "travel": step.travel,
             "goal_x": x,
             "goal_y": y,

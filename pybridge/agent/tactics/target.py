@@ -17,7 +17,6 @@ HEALING, AGEING = 0.993, 0.995  # what is left after a decision of its wounds, a
 HOP = 30
 TRUST_IN_A_SOUND = 0.4
 ATTACKER_DISTANCE = 400
-THEIR_VIEW = 45  # degrees to each side
 
 
 def weapon_numbers(given: Floats) -> Indices:
@@ -36,7 +35,7 @@ class Target:
         self.unknown, self.unseen, self.unhurt = np.full((3, count), NEVER, np.float32)
         self._newness = np.zeros(count, np.float32)
         self.weapon = np.full(count, MACHINEGUN)
-        self.airborne, self.crouching, self.carrying, self.unaware = np.zeros((4, count), bool)
+        self.airborne, self.crouching, self.carrying = np.zeros((3, count), bool)
 
     def forget(self, seats: Mask) -> None:
         self.unknown[seats] = self.unseen[seats] = self.unhurt[seats] = NEVER
@@ -69,8 +68,6 @@ class Target:
         np.copyto(self.weapon, weapon_numbers(them["weapon"]), where=them["weapon"] > 0)
         np.copyto(self.carrying, them["carrying"] > 0, where=seen)
         self.crouching = them["crouching"] > 0
-        facing = np.abs(wrapped(yaw_of(body.place - self.place) - them["yaw"])) < THEIR_VIEW
-        np.copyto(self.unaware, ~facing & (them["firing"] == 0), where=seen)
         self.unseen = (self.unseen + TICK) * ~seen
         self.unknown = (self.unknown + TICK) * (known == 0)
         self._suspect_attacker(body)
