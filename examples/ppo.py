@@ -144,7 +144,7 @@ def player():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("minutes", nargs="?", type=float, default=30)
+    parser.add_argument("minutes", nargs="?", type=float, default=20)
     parser.add_argument("--matches", type=int, default=96, help="at once, and in the score")
     parser.add_argument("--map", help="default: it trains and is scored on different maps")
     given = parser.parse_args()
