@@ -11,14 +11,14 @@ from pybridge.schema import NEVER, columns, names
 _TABLE = {
     0: (900, 60, 240, 1, 0.05, 25, 0.5, 0, 0, 0.6, 0),
     1: (900, 70, 260, 1, 0.05, 18, 0.5, 200, 0, 0.5, 0.4),
-    2: (400, 90, 300, 1, 0.05, 3, 0.55, 600, 150, 0.4, 5),
+    2: (400, 90, 300, 1, 0.05, 4.5, 0.5, 600, 150, 0.4, 4),
     3: (300, 100, 400, 1, 0.05, 1.5, 0.7, 800, 300, 0.3, 10),
     4: (200, 110, 500, 1, 0.05, 1.5, 0.85, 1000, 450, 0.2, 20),
     5: (200, 120, 720, 1, 0.05, 0, 1, 1250, 600, 0.15, NEVER),
 }
 LEVELS = {n: dict(zip(names("limits"), _TABLE[n], strict=True)) for n in _TABLE if n}
 _COLUMNS = np.array(list(_TABLE.values())).T
-FIRST_AUTO_LEVEL, AUTO_STEP = 1.2, 0.6
+FIRST_AUTO_LEVEL, AUTO_STEP = 1.0, 0.6
 _LEAD = columns("state", "frags", "deaths", "suicides")
 
 

@@ -52,7 +52,7 @@ def test_at_auto_the_side_that_is_ahead_gets_slower_and_its_victim_quicker(engin
     winner, loser = (
         np.abs(wrapped(np.diff(scene.states(n)["yaw"][-20:, 0]))).max() for n in (0, 1)
     )
-    assert (winner, loser) == pytest.approx((25.2, 29.2), abs=0.5)  # levels 0.6 and 1.8
+    assert (winner, loser) == pytest.approx((24.8, 28.4), abs=0.5)  # levels 0.4 and 1.6
 
 
 def test_a_low_level_is_unsteady_and_slow_only_while_it_fires(engine):

@@ -25,11 +25,11 @@ def frame(*players, round_=1):
 def test_each_bot_plays_at_the_level_of_the_person_that_it_saw_last():
     auto, bots = AutoLevel(), [player(2, "A", "agent"), player(3, "B", "agent")]
     first = auto.levels(frame(player(0, "Ace"), player(1, "Novice"), *bots))
-    assert first == {"A": 1.2, "B": 1.2}
+    assert first == {"A": 1, "B": 1}
     people = player(0, "Ace", frags=4), player(1, "Novice", deaths=3, suicides=2)
     seeing = player(2, "A", "agent", sees=[0]), player(3, "B", "agent", sees=[0, 1])
-    assert auto.levels(frame(*people, *seeing)) == pytest.approx({"A": 3.6, "B": 0.6})
-    assert auto.levels(frame(*people, *bots)) == pytest.approx({"A": 3.6, "B": 0.6})
+    assert auto.levels(frame(*people, *seeing)) == pytest.approx({"A": 3.4, "B": 0.4})
+    assert auto.levels(frame(*people, *bots)) == pytest.approx({"A": 3.4, "B": 0.4})
 
 
 def test_a_level_outlasts_the_map_and_stays_in_range():
@@ -45,4 +45,4 @@ def test_stock_bots_are_followed_only_without_people():
     auto.levels(frame(player(0, "Sarge", "stock"), bot))
     assert auto.levels(frame(player(0, "Sarge", "stock", frags=9), bot)) == {"A": 5}
     with_ann = frame(player(0, "Sarge", "stock", frags=9), player(1, "Ann"), bot)
-    assert auto.levels(with_ann) == {"A": 1.2}
+    assert auto.levels(with_ann) == {"A": 1}
