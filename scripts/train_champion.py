@@ -10,9 +10,10 @@ from pathlib import Path
 import pybridge
 
 GLANCE = {"score_matches": 12}  # only the last stage's agent is kept
+LEAGUE = {"league": 0.75, "caution": 1.5}  # against an equal, a frag is worth nearly a death
 STAGES = {
     "default": {},
-    "league": {"generations": 32, "seed": 101, "tactics": {"league": 0.75}, "final": GLANCE},
+    "league": {"generations": 32, "seed": 101, "tactics": LEAGUE, "final": GLANCE},
     "ffa": {"generations": 6, "duel": {"mode": "ffa"}, "final": GLANCE},
     "team": {"generations": 4, "duel": {"mode": "team"}, "final": GLANCE},
     "ctf": {"generations": 4, "duel": {"mode": "ctf"}, "final": GLANCE},

@@ -40,8 +40,8 @@ SENSE_WORDS = {
 }
 FOOTWORK = (
     "In a fight, the footwork rule nearest to the situation picks the direction. Ahead or behind "
-    "is the bot's guess of who would win. Approach (away, if negative), circle, travel (toward its "
-    "goal) and hide weigh what it looks for. Reverse and jump are chances in each decision."
+    "is the bot's guess of who would win. Approach (away, if negative), circle and travel "
+    "(toward its goal) weigh what it looks for. Reverse and jump are chances in each decision."
 )
 CHOICE_WORDS = {
     "hunt": "the opponent's last known place",
@@ -121,9 +121,7 @@ def rule_words(agent: AnyAgent, index: int) -> tuple[str, str]:
     if isinstance(agent, Tactician):
         edge = "ahead" if rule["edge"] > 0 else "behind"
         weapon = "a long gun" if rule["long_gun"] > 0.5 else "a close-range weapon"
-        weights = ", ".join(
-            f"{name} {rule[name]:.2f}" for name in ("approach", "circle", "travel", "hide")
-        )
+        weights = ", ".join(f"{name} {rule[name]:.2f}" for name in ("approach", "circle", "travel"))
         chances = (f"{name} {min(max(rule[name], 0), 1):.0%}" for name in ("reverse", "jump"))
         situation = f"{rule['distance']:.0f} units apart, {edge}, against {weapon}"
         return situation, ", ".join([weights, *chances])

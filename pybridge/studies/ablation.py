@@ -18,7 +18,7 @@ from pybridge.training.evaluation import evaluate_pairs
 # The outcome decides what the agent keeps, so this stays off the test maps.
 DUELS = Terms("duel", map=DEATHMATCH_MAPS.training[::2], seconds=120)
 MATCHES = 240
-NONE = LEAST_FACTOR
+NONE, DODGING = LEAST_FACTOR, "dodging missiles"
 
 # The numbers that switch each off, by "table.name" or by the name of a rule's field.
 NUMBERS: Mapping[str, Mapping[str, float]] = {
@@ -26,11 +26,12 @@ NUMBERS: Mapping[str, Mapping[str, float]] = {
     "watching where the target was": {"aim.watch": NONE},
     "crossing the line of fire": {"circle": 0},
     "turning back at random": {"reverse": 0},
-    "range and cover": {"approach": 0, "hide": 0, "feet.hide_to_reload": 0},
-    "dodging missiles": {"feet.dodge": NONE, "feet.grenades": NONE},
-    "shunning walls and ledges": {"feet.walls": NONE, "feet.ledges": NONE},
+    "choosing its range": {"approach": 0},
+    DODGING: {"feet.dodge": NONE, "feet.grenades": NONE},
     "its edge and the hunt": {f"edge.{name}": 0 for name in TABLES["edge"]} | {"goals.hunt": NONE},
 }
+# Duels have too few missiles to show what dodging adds.
+ROCKETS = Terms("deathmatch", "rocket", map=DUELS.map, seconds=60)
 
 
 def deaf(seen: Seen) -> Seen:
@@ -76,9 +77,14 @@ def tactics(lab: Lab) -> Findings:
         "timing items": Deprived(champion, timeless),
     }
     pairs = [(champion, agent) for agent in lacking.values()]
-    scores = evaluate_pairs(lab.pool, DUELS, pairs, lab.seeds(MATCHES))
+    scores = dict(
+        zip(lacking, evaluate_pairs(lab.pool, DUELS, pairs, lab.seeds(MATCHES)), strict=True)
+    )
+    scores[f"{DODGING}, with rockets only"] = lab.score(
+        ROCKETS, champion, lacking[DODGING], MATCHES
+    )
     rows: list[list[Cell]] = []
-    for name, score in zip(lacking, scores, strict=True):
+    for name, score in scores.items():
         dealt = [[match.dealt for match in score.matches], [m.rival.dealt for m in score.matches]]
         rows.append([name, score.frag_ratio, ratio_interval(*dealt)])
     header, formats = ["without", "frags", "damage"], {"frags": ".2f", "damage": ".2f"}

@@ -10,7 +10,9 @@ import msgspec
 import numpy as np
 
 from pybridge.agent.file import AnyAgent, agent_text, parse_agent
-from pybridge.agent.tactics.file import RETIRED
+from pybridge.agent.tactics.file import RETIRED, RETIRED_STEP_PLACE
+from pybridge.agent.tactics.footwork import SITUATION
+from pybridge.agent.tactics.weights import STEP, WEIGHTS
 from pybridge.analysis.runs import Generation, Summary
 from pybridge.arena.terms import split_pack
 from pybridge.errors import PybridgeError
@@ -28,7 +30,6 @@ from pybridge.training.config import (
 from pybridge.training.methods import strategy_for
 
 _SINCE_VERSION_2 = {"version", "duel.players", "duel.level"}
-_WITH_WEIGHTS = {"tactics": ("mean", "average", "selves"), "mimic": ("weights",)}
 _ABOUT = re.compile(
     r"Method (\w+), seed (\d+), \d+ generations on the (\w+): (\w+), (\w+), skill (\d)\."
 )
@@ -47,9 +48,15 @@ def stored_settings(path: Path) -> Raw:
 
 
 def from_version_2(checkpoint: Checkpoint) -> Checkpoint:
-    state = dict(checkpoint.state)
-    for key in _WITH_WEIGHTS.get(checkpoint.config.method, ()):
-        state[key] = np.delete(state[key], list(RETIRED.values()), axis=-1)
+    state, weights = dict(checkpoint.state), list(RETIRED.values())
+    if checkpoint.config.method == "mimic":
+        state["weights"] = np.delete(state["weights"], weights)
+        state["rules"] = np.delete(state["rules"], len(SITUATION) + RETIRED_STEP_PLACE, axis=1)
+    elif checkpoint.config.method == "tactics":
+        first = len(WEIGHTS) + len(RETIRED) + RETIRED_STEP_PLACE
+        steps = range(first, len(state["mean"]), len(STEP) + 1)
+        for key in ("mean", "average", "selves"):
+            state[key] = np.delete(state[key], [*weights, *steps], axis=-1)
     return replace(checkpoint, state=state, version=2)
 
 

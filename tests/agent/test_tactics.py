@@ -166,19 +166,12 @@ def test_it_takes_their_flag_and_brings_it_home(carrying, goal):
     assert mind.goal == goal
 
 
-def test_in_a_fight_it_crosses_the_line_of_fire_on_the_side_with_room():
-    for walled, side in ((slice(1, 4), 1), (slice(5, 8), -1)):
-        mind = Mind(("red_armour", 2))
-        mind.own["room"][walled] = 10
-        mind.see(x=500)
-        assert mind.decide()["right"] * side > 0.7
-
-
-def test_in_a_fight_it_keeps_away_from_a_drop():
+def test_in_a_fight_it_crosses_the_line_of_fire_and_turns_back_when_balked():
     mind = Mind(("red_armour", 2))
-    mind.own["room"][1:4] = -1
     mind.see(x=500)
-    assert mind.decide()["right"] > 0.7
+    first = mind.decide()["right"]
+    mind.own["route"]["balked"] = 1
+    assert first * mind.decide()["right"] < -0.5
 
 
 def test_it_does_not_turn_back_at_once_when_a_travel_time_jumps():

@@ -88,9 +88,9 @@ def test_a_whole_game_agent_and_a_recording_of_version_2():
     for table, name in RETIRED:
         del stored["tables"][table][name]
     assert opened["tables"] == stored["tables"]
-    assert all(
-        a.items() >= b.items() for a, b in zip(opened["rules"], stored["rules"], strict=True)
-    )
+    for rule in stored["rules"]:
+        del rule["hide"]
+    assert opened["rules"] == stored["rules"]
     recording = pybridge.load_recording(V2 / "recording.npz")
     assert np.array_equal(recording.conduct, np.load(V2 / "recording.npz")["conduct"])
     assert recording.conduct[0, :2].tolist() == [2, 6]
@@ -100,15 +100,19 @@ def test_a_whole_game_agent_and_a_recording_of_version_2():
 def test_a_stored_state_still_holds_its_champion(run):
     checkpoint = RunFolder(run).read_checkpoint()
     [agent] = strategy_for(checkpoint.config).finalists(checkpoint.state)
-    assert agent.tables() == pybridge.load_run(run).champion.tables()
+    champion = pybridge.load_run(run).champion
+    assert agent.tables() == champion.tables() and np.array_equal(agent.rules, champion.rules)
 
 
 def test_a_mimic_of_version_2_keeps_its_weights_and_outlasts_its_first_agent():
-    tables = json.loads((V2 / "tactics/champion.json").read_text())["tables"]
+    stored = json.loads((V2 / "tactics/champion.json").read_text())
+    tables, rules = stored["tables"], np.float32([list(rule.values()) for rule in stored["rules"]])
     weights = np.array([number for row in tables.values() for number in row.values()], np.float32)
     config = build_config({"method": "mimic", "recording": "gone.npz"}, source="test")
-    state = from_version_2(Checkpoint(config, {"weights": weights})).state
-    assert np.array_equal(state["weights"], pybridge.load_agent(V2 / "tactics").weights)
+    state = from_version_2(Checkpoint(config, {"weights": weights, "rules": rules})).state
+    agent = pybridge.load_agent(V2 / "tactics")
+    assert np.array_equal(state["weights"], agent.weights)
+    assert np.array_equal(state["rules"], agent.rules)
     assert file_digests(config) == {}  # a release may replace the champion
 
 

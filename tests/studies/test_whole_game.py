@@ -30,8 +30,9 @@ def test_auto_is_counted_only_after_it_has_settled(lab, monkeypatch):
 
 def test_every_ingredient_can_be_taken_away(lab, monkeypatch):
     monkeypatch.setattr(ablation, "DUELS", Terms("duel", map="oa_dm4", seconds=2))
+    monkeypatch.setattr(ablation, "ROCKETS", Terms("deathmatch", "rocket", map="oa_dm4", seconds=2))
     (table,) = ablation.tactics(lab)
-    assert [row[0] for row in table.rows][1:] == [*ablation.NUMBERS, "hearing", "timing items"]
+    assert [row[0] for row in table.rows][1:-1] == [*ablation.NUMBERS, "hearing", "timing items"]
 
 
 def test_each_mimic_is_measured_against_each_role_model(lab, monkeypatch):

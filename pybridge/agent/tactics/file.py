@@ -23,14 +23,20 @@ RETIRED = {
     ("goals", "toward_edge"): 27,
     ("aim", "steady"): 47,
     ("aim", "sneak"): 48,
+    ("feet", "walls"): 53,
+    ("feet", "ledges"): 54,
+    ("feet", "elbow_room"): 55,
+    ("feet", "hide_to_reload"): 56,
+    ("ffa", "hide"): 146,
+    ("team", "hide"): 154,
+    ("ctf", "hide"): 162,
+    ("carrier", "hide"): 170,
 }
+RETIRED_STEP, RETIRED_STEP_PLACE = "hide", 3  # and the same for each rule's step
 
 
 def _struct(name: str, fields: dict[str, Any], **options: Any) -> type[Settings]:
     return msgspec.defstruct(name, fields.items(), bases=(Settings,), kw_only=True, **options)  # type: ignore[return-value]
-
-
-_Rule: Any = _struct("Rule", dict.fromkeys(_RULE_FIELDS, _Number))
 
 
 @cache
@@ -41,13 +47,15 @@ def _file_type(with_retired: bool) -> type[Settings]:
     }
     for table, name in RETIRED if with_retired else ():
         tables[table][name] = _Number
+    rule_fields = [*_RULE_FIELDS, *[RETIRED_STEP] * with_retired]
+    rule: Any = _struct("Rule", dict.fromkeys(rule_fields, _Number))
     fields = {
         "format": Literal["pybridge_agent"],
         "version": int,
         "agent_class": Literal["whole_game"],
         "about": str,
         "tables": _struct("Tables", {table: _struct(table, row) for table, row in tables.items()}),
-        "rules": Annotated[list[_Rule], Meta(min_length=1, max_length=MAX_FOOTWORK_RULES)],
+        "rules": Annotated[list[rule], Meta(min_length=1, max_length=MAX_FOOTWORK_RULES)],
     }
     return _struct("TacticianFile", fields, rename={"agent_class": "class"})
 
@@ -56,7 +64,7 @@ def parse_tactician(raw: dict[str, Any], source: str, version: object) -> Tactic
     about = {} if "about" in map(str.lower, raw) else {"about": ""}
     file = msgspec.to_builtins(convert(raw | about, _file_type(version == 2), source=source))
     weights = [file["tables"][table][name] for table, name in WEIGHTS]
-    rules = [list(rule.values()) for rule in file["rules"]]
+    rules = [[rule[name] for name in _RULE_FIELDS] for rule in file["rules"]]
     return Tactician(np.array(weights), np.array(rules), file["about"])
 
 

@@ -17,20 +17,17 @@ SITUATION = {"distance": 300.0, "edge": 1.0, "long_gun": 1.0}
 GRENADE, BLAST = WEAPONS.index("grenade"), 190
 LONG_GUNS = np.isin(WEAPONS, ("machinegun", "lightning", "railgun"))
 
-# The sixteen directions that it chooses from, and the two measured ones on either side of each.
-WAYS = heading(np.arange(16, dtype=np.float32) * 22.5)
-BEFORE, AFTER = np.arange(16) // 2, (np.arange(16) + 1) // 2 % 8
+WAYS = heading(np.arange(16, dtype=np.float32) * 22.5)  # that it chooses from
 ASIDE = 0.01  # a weight of the route that leaves only its guard against walls and drops
 ALONG_ROUTE = np.cos(np.radians(25))
 
 
 def first_rules() -> Floats:
-    """It backs away from a weapon that is deadly up close, and hides when it would lose."""
+    """It backs away from a weapon that is deadly up close."""
     rules = []
     for distance, edge, long_gun in product((150, 400, 750), (-0.5, 0.5), (0, 1)):
         step = {name: weight.start for name, weight in STEP.items()}
         step["approach"] += (distance - 600) / (1500 if long_gun else 600)
-        step["hide"] -= 1.5 * edge
         rules.append([distance, edge, long_gun, *step.values()])
     return np.array(rules, np.float32).round(2)
 
@@ -67,9 +64,9 @@ class Footwork:
         weights, route = self._weights, body.route
         present = np.array([target.distance, edge, LONG_GUNS[target.weapon]])[:, :, None]
         rule = np.square(self._situations - present / self._scales).sum(0).argmin(1)
-        approach, circle, travel, hide, reverse, jump = self._steps[:, self._seats, rule]
+        approach, circle, travel, reverse, jump = self._steps[:, self._seats, rule]
         approach, circle = approach + close_in + temper["approach"], circle + temper["circle"]
-        travel, hide = travel + temper["travel"], hide + temper["hide"]
+        travel = travel + temper["travel"]
         fighting = (target.unseen < weights["fight"]) | (target.unhurt < weights["alarm"])
         routed = route["seconds"] < NEVER
 
@@ -80,12 +77,7 @@ class Footwork:
         dodge = self._dodge(body, missiles)
         pull = toward * approach + onward * travel + dodge - self._barred * 2
         pull += (body.velocity / 640 + self._way / 2) * momentum
-        hide = hide + weights["hide_to_reload"] * (body.own["reload"] > 350)
-        room, drops = np.maximum(body.own["room"], 0), body.own["room"] < 0
-        cramped = np.exp(-np.minimum(room / weights["elbow_room"][:, None], 50))
-        pull -= (drops * WAYS[::2]).sum(1) * weights["ledges"]
-        sites = body.own["cover"] * hide[:, None] - cramped * weights["walls"][:, None]
-        scores = dot(WAYS, pull[:, None]) + (sites[:, BEFORE] + sites[:, AFTER]) / 2
+        scores = dot(WAYS, pull[:, None])
         scores += np.abs(cross(WAYS, toward[:, None])) * circle[:, None]
         self._way = WAYS[scores.argmax(1)] * fighting
 
@@ -95,7 +87,8 @@ class Footwork:
         if not routed.all():
             direction = np.where(routed | fighting, direction, heading(body.yaw))
         rule[~fighting] = NO_RULE
-        jumping = (fighting & (1 - body.dice < jump) & ~drops.any(1)).astype(np.float32)
+        no_drop = (body.own["room"] >= 0).all(1)
+        jumping = (fighting & no_drop & (1 - body.dice < jump)).astype(np.float32)
         return Step(direction, np.where(own_way, np.float32(ASIDE), 1), jumping, rule)
 
     def _dodge(self, body: Body, missiles: Records) -> Places:
