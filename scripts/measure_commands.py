@@ -32,7 +32,7 @@ COMMANDS = [
     *(f"record --minutes {minutes} --out {minutes}.npz" for minutes in (60, 600)),
     "prune room-champion --above-mean --out pruned.json",
     "report run-60",
-    "report " + " ".join(["run-60", "run-600"] * 5),
+    "report --force " + " ".join(["run-60", "run-600"] * 5),
 ]
 
 
