@@ -42,7 +42,7 @@ def test_a_mimic_takes_on_its_models_weapon_and_jumping():
     start = Tactician.by_hand()
     fond = {("rocket", reach): 9 for reach in ("near", "middle", "far")}
     model = leaning(start, fond | {("worth", "rocket"): 9})
-    model = replace(model, rules=model.rules + np.eye(9)[-1] * 0.4)
+    model = replace(model, rules=model.rules + np.eye(model.rules.shape[1])[-1] * 0.4)
     pybridge.save_recording(pybridge.record(model, minutes=6, terms=TERMS), "model.npz")
     pybridge.save_agent(start, "start.json")
     settings = {"method": "mimic", "recording": "model.npz", "generations": 3, "duel": TERMS}
@@ -72,7 +72,7 @@ def test_learning_from_a_person_keeps_only_a_better_agent(monkeypatch, pupil_is_
     agent, pupil = (blind, able) if pupil_is_better else (able, blind)
     taught = {"mimic": able, "tactics": pupil}
     monkeypatch.setattr(rematch, "_trained", lambda method, *_: taught[method])
-    monkeypatch.setattr(rematch, "TRIAL_MATCHES", 8)
+    monkeypatch.setattr(rematch, "TRIAL_MATCHES", 24)
     monkeypatch.setattr(rematch, "SECONDS", 60)
     with open_pool(ArenaSpec(), workers=1) as pool:
         kept = rematch.improved(agent, made_up(), "oa_dm4", pool)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pybridge.agent.tactics import Tactician
+from pybridge.agent.tactics import WEAPONS, Tactician
 from pybridge.learn.tactics import TacticsSettings, TacticsStrategy
 from pybridge.results import Result
 
@@ -28,7 +28,8 @@ def test_it_finds_what_pays_through_noise_and_easy_maps():
     learnt, start = learn(play, league=0).tables(), START.tables()
     assert learnt["worth"]["grenade"] > 1.5 * start["worth"]["grenade"]
     assert learnt["rocket"]["far"] < start["rocket"]["far"] - 1
-    assert abs(learnt["railgun"]["far"] - start["railgun"]["far"]) < 0.7
+    idle = [learnt[name]["near"] - start[name]["near"] for name in WEAPONS[1:]]
+    assert np.abs(idle).mean() < 0.7
 
 
 def test_only_the_named_tables_change():

@@ -179,6 +179,10 @@ pybridge.cli.main.main()
 """
 
 
+@pytest.mark.skipif(
+    os.getuid() == 0 and not all(up.stat().st_mode & 1 for up in Path(pybridge.__file__).parents),
+    reason="no other user can read this clone",
+)
 def test_another_user_with_a_read_only_home_and_odd_paths():
     wanted = unbroken()
     with tempfile.TemporaryDirectory() as top:
