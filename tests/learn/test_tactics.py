@@ -29,7 +29,7 @@ def test_it_finds_what_pays_through_noise_and_easy_maps():
     assert learnt["worth"]["grenade"] > 1.5 * start["worth"]["grenade"]
     assert learnt["rocket"]["far"] < start["rocket"]["far"] - 1
     idle = [learnt[name]["near"] - start[name]["near"] for name in WEAPONS[1:]]
-    assert np.abs(idle).mean() < 0.7
+    assert np.abs(idle).max() < 0.7
 
 
 def test_only_the_named_tables_change():

@@ -53,7 +53,7 @@ def test_settings_as_people_type_them_read_like_clean_ones(text):
         ("duel.room.columns = [{x = 450}]", "from the walls"),
         ("agent = {rules = 20000, grid_size = 63}", "200 million cells"),
         ("credit.rate = 1", "no effect on method paper"),
-        ("Version = 99", "Upgrade pybridge"),
+        ("Version = 4", "Upgrade pybridge"),
         ("duel.players = 4", "sparring has 2 players"),
         ("duel.level = 3", "level has no effect"),
         ("duel.mode = 'ctf'", "Choose --method tactics, or --mode deathmatch"),
