@@ -179,12 +179,16 @@ def trajectories(score: Evaluation, *, workers: int | None = None) -> Arrays:
         return again.trajectories(pool, score)
 
 
-def save_replay(score: Evaluation, path: File, *, match: int = 0) -> None:
-    """Plays one of `score.matches` again, as a page, or as a demo if the path ends in .dm_71."""
+def save_replay(score: Evaluation, path: File, *, match: int = 0, seat: int | None = None) -> None:
+    """Plays one of `score.matches` again, as a page, or as a demo if the path ends in .dm_71. It
+    follows one of that match's `seats`: by default the first of the player's."""
     with _pool_for(score, workers=1) as pool:
         if match not in range(len(score.matches)):
             raise PybridgeError(f"match must be from 0 to {len(score.matches) - 1}, not {match!r}.")
-        again.save_replay(pool, score, match, Path(path).expanduser(), "The player")
+        seats = len(score.matches[match].seats)
+        if seat not in (None, *range(seats)):
+            raise PybridgeError(f"seat must be from 0 to {seats - 1}, not {seat!r}.")
+        again.save_replay(pool, score, match, seat, Path(path).expanduser(), "The player")
 
 
 def record(

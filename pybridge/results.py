@@ -56,7 +56,7 @@ def total(scores: Iterable[Score]) -> Score:
 
 @dataclass(frozen=True, eq=False)
 class Credit:
-    """Per decision of the first scored seat: why it was taken, and the damage until the next."""
+    """Per decision of the followed seat: why it was taken, and the damage until the next."""
 
     reasons: NDArray[np.int16]  # (decisions, reasons); NO_RULE while dead
     dealt: NDArray[np.int16]
@@ -72,7 +72,7 @@ class Trace:
     """Every observation of a match; there is one more of them than there are decisions."""
 
     states: Floats  # (observations, seats, STATE_SIZE)
-    # Of one seat alone, the first that is scored:
+    # Of the followed seat alone:
     grids: Cells  # (observations, size, size)
     worlds: Records | None = None  # (observations,): its whole-game senses, if it has them
     commands: Floats | None = None  # (decisions, COMMAND_SIZE), if a policy gave them

@@ -35,6 +35,7 @@ class Portrait:
     terms: Terms
     arena: str
     replays: int  # how many of the matches can be watched
+    seat: int = 0  # where it sat before the sample made it the first
 
     @property
     def live(self) -> bool:
@@ -101,9 +102,10 @@ class Portrait:
         return {
             "maps": maps,
             "replays": [
-                replay_data(match, self._names(match)) | {"map": self._place(match)}
+                replay_data(match, self.names(match)) | {"map": self._place(match)}
                 for match in shown
             ],
+            "seat": self.seat,
             "live": self.live,
             "mode": self.terms.mode,
             "wholeGame": self.terms.whole_game,
@@ -130,15 +132,16 @@ class Portrait:
         }
         return {"rules": rules, "choices": choices, "tables": agent.tables()}
 
-    def _names(self, match: Played) -> list[str]:
+    def names(self, match: Played) -> list[str]:
         """Only on the engine is an opponent the stock bot that was asked for."""
         given = [
             seat.name if seat.name and (seat.agent or self.arena == "engine") else "opponent"
             for seat in match.outcome.seats
         ]
+        numbers = np.roll(np.arange(len(given)), -self.seat) + 1
         return [
             f"{'bot' if name == 'agent' else name} {number}".capitalize()
             if given.count(name) > 1
             else ("the bot" if name == "agent" else name).capitalize()
-            for number, name in enumerate(given, start=1)
+            for number, name in zip(numbers, given, strict=True)
         ]

@@ -14,7 +14,7 @@ from pybridge.analysis.runs import Run
 from pybridge.analysis.sample import Sample
 from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.floor_plan import floor_plans
-from pybridge.arena.match import Match, Stock
+from pybridge.arena.match import Match
 from pybridge.errors import PybridgeError
 from pybridge.results import Result
 
@@ -62,11 +62,12 @@ def report_page(runs: Sequence[Run]) -> str:
 
 
 def match_page(match: Match, result: Result, spec: ArenaSpec, *, name: str) -> str:
-    """The replay of a match that was played with Detail.EVERYTHING, for the side that is scored."""
+    """The result and the replay of a match that was played with Detail.EVERYTHING."""
     if result.trace is None or isinstance(player := match.seats[result.trace.seat].player, Sensor):
         raise PybridgeError("A replay needs a match that was played with Detail.EVERYTHING.")
+    scored = next(seat for seat in match.seats if seat.scored)
     rival = next(seat.stock for seat in match.seats if not seat.scored)
-    level = match.terms.level if player.sensor.whole_game else None
+    level = match.terms.level if scored.sensor.whole_game else None
     sample = Sample.of([result], floor_plans(spec, match.terms))
     return _render(
         "match.html",
@@ -76,6 +77,6 @@ def match_page(match: Match, result: Result, spec: ArenaSpec, *, name: str) -> s
         if rival
         else "its rival",
         terms=words.terms_words(match.terms, spec.name),
-        limits=None if isinstance(player, Stock) else words.limits_words(level),
-        portrait=Portrait(player, sample, match.terms, spec.name, 1),
+        limits=None if scored.stock else words.limits_words(level),
+        portrait=Portrait(player, sample, match.terms, spec.name, 1, result.trace.seat),
     )

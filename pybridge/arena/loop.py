@@ -69,8 +69,7 @@ def play_batch(
     with single_threaded():
         sides = list(sides_of([match.seats for match in matches]))
         policies = {side.seats.start: side.steering.policy for side in sides}
-        followed = next((number for number, seat in enumerate(seats) if seat.scored), 0)
-        notes = _Notes(len(matches), detail, followed, policies.get(followed))
+        notes = _Notes(len(matches), detail, matches[0].followed, sides)
         seen = arena.reset(terms, seats, [match.seed for match in matches])
         for _ in range(terms.decisions):
             for side in sides:
@@ -88,8 +87,11 @@ def play_batch(
 class _Notes:
     """Keeps as much of each observation as the detail asks for."""
 
-    def __init__(self, matches: int, detail: Detail, seat: int, policy: Policy | None) -> None:
-        self._matches, self._detail, self._seat, self._policy = matches, detail, seat, policy
+    def __init__(self, matches: int, detail: Detail, seat: int, sides: Sequence[Side]) -> None:
+        self._matches, self._detail, self._seat = matches, detail, seat
+        side = next((each for each in sides if each.seats.start <= seat < each.seats.stop), None)
+        self._policy = side.steering.policy if side else None
+        self._first_row = (seat - side.seats.start) * matches if side else 0
         self._unexplained = np.full((matches, 1), NO_RULE, np.int16)
         self._reasons: list[NDArray[np.int16]] = []
         self._damage: list[Floats] = []
@@ -101,7 +103,7 @@ class _Notes:
         seat, policy = self._seat, self._policy
         if self._detail >= Detail.RULES:
             explained = None if policy is None else policy.reasons
-            reasons = self._unexplained if explained is None else explained
+            reasons = self._unexplained if explained is None else explained[self._first_row :]
             self._reasons.append(reasons[: self._matches].astype(np.int16))
             self._damage.append(seen.states[:, seat].take((ALIVE, DEALT, TAKEN), axis=1))
         if self._detail == Detail.EVERYTHING:

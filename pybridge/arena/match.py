@@ -57,10 +57,16 @@ class Match:
     terms: Terms  # on one map
     seats: tuple[Seat, ...]
     seed: int
+    follow: int | None = None  # the seat whose decisions are kept, if not the first that is scored
+
+    @property
+    def followed(self) -> int:
+        scored = (number for number, seat in enumerate(self.seats) if seat.scored)
+        return next(scored, 0) if self.follow is None else self.follow
 
     def kind(self) -> Hashable:
         """Matches of one kind can be played in one batch."""
-        return self.terms, *(seat.kind() for seat in self.seats)
+        return self.terms, self.follow, *(seat.kind() for seat in self.seats)
 
 
 def line_up(

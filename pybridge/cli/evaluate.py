@@ -42,6 +42,11 @@ def _as_json(score: Evaluation) -> dict[str, object]:
 @click.option("--ladder", is_flag=True, help="Skills 1 to 5 of six characters, or of each --bot.")
 @click.option("--replay", type=options.FILE, help="Write one match as a page, or as a .dm_71 demo.")
 @click.option("--replay-match", type=options.MATCHES, help="Which match that is. Default: 1.")
+@click.option(
+    "--replay-seat",
+    type=click.IntRange(min=1),
+    help="Whom it follows, counted from 1. Default: AGENT's first seat.",
+)
 @click.option("--trajectories", type=options.FILE, help="Write every decision as a .npz's columns.")
 @options.force_option
 @options.config_option
@@ -56,6 +61,7 @@ def evaluate(
     ladder: bool,
     replay: Path | None,
     replay_match: int | None,
+    replay_seat: int | None,
     trajectories: Path | None,
     force: bool,
     **given: Any,
@@ -77,8 +83,8 @@ def evaluate(
     shared = options.Shared(**given)
     player = shared.player(agent)
     outputs = [path for path in (replay, trajectories) if path]
-    if replay_match and not replay:
-        raise click.UsageError("--replay-match needs --replay FILE.")
+    if (replay_match or replay_seat) and not replay:
+        raise click.UsageError("--replay-match and --replay-seat need --replay FILE.")
     if outputs and (ladder or shared.server):
         raise click.UsageError("--replay and --trajectories take no --ladder or --server.")
     if len({path.resolve() for path in outputs}) < len(outputs):
@@ -97,6 +103,8 @@ def evaluate(
     seeds = match_seeds(Purpose.EVALUATION, matches or usual_matches(terms), shared.match_seed)
     if (shown := (replay_match or 1) - 1) >= len(seeds):
         raise click.UsageError(f"There are {len(seeds)} matches; lower --replay-match.")
+    if (followed := replay_seat and replay_seat - 1) and followed >= terms.seats:
+        raise click.UsageError(f"There are {terms.seats} seats; lower --replay-seat.")
     if trajectories:
         again.check_trajectories(len(seeds), terms.decisions, terms.seats)
     names = [output.name_of(entrant, word) for word, entrant in entrants]
@@ -104,7 +112,7 @@ def evaluate(
     with shared.pool() as pool, output.progress(pool, "Playing", len(seeds) * len(entrants)):
         scores = evaluate_pairs(pool, terms, [(each, rival) for _, each in entrants], seeds)
         if replay:
-            again.save_replay(pool, scores[0], shown, replay, names[0])
+            again.save_replay(pool, scores[0], shown, followed, replay, names[0])
         if trajectories:
             write_atomically(trajectories, pack_arrays(again.trajectories(pool, scores[0])))
     first, last = scores[0], scores[-1]

@@ -1,8 +1,8 @@
 """Plays evaluated matches again, for their trajectories, a page or a demo."""
 
 import tempfile
-from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from pybridge.arena.engine.arena import EngineArena
 from pybridge.arena.engine.demo import DEMO_SUFFIX, demo_of
 from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.loop import play_batch
+from pybridge.arena.match import Match
 from pybridge.errors import PybridgeError
 from pybridge.files import MAX_ARCHIVE_BYTES, Arrays, write_atomically
 from pybridge.results import Detail, Result
@@ -30,13 +31,6 @@ def _check_same(score: Evaluation, number: int, result: Result) -> None:
         )
 
 
-def _in_detail(pool: Pool, score: Evaluation, numbers: Sequence[int]) -> list[Result]:
-    results = pool.play([score.played[number] for number in numbers], Detail.EVERYTHING)
-    for number, result in zip(numbers, results, strict=True):
-        _check_same(score, number, result)
-    return results
-
-
 def check_trajectories(matches: int, decisions: int, seats: int) -> None:
     if matches * decisions * seats * BYTES_A_SEAT > MAX_ARCHIVE_BYTES:
         most = MAX_ARCHIVE_BYTES // (decisions * seats * BYTES_A_SEAT)
@@ -49,33 +43,39 @@ def trajectories(pool: Pool, score: Evaluation) -> Arrays:
     order = sorted(range(count), key=lambda number: score.matches[number].map)
     at_once, parts = max(pool.workers, DECISIONS_AT_ONCE // terms.decisions), {}
     for numbers in (order[first : first + at_once] for first in range(0, count, at_once)):
-        for number, result in zip(numbers, _in_detail(pool, score, numbers), strict=True):
+        results = pool.play([score.played[number] for number in numbers], Detail.EVERYTHING)
+        for number, result in zip(numbers, results, strict=True):
+            _check_same(score, number, result)
             assert result.trace
             parts[number] = trajectory(result, result.trace, number)
     names = list(parts[0])
     return {name: np.concatenate([parts[n].pop(name) for n in range(count)]) for name in names}
 
 
-def save_replay(pool: Pool, score: Evaluation, number: int, path: Path, name: str) -> None:
+def save_replay(
+    pool: Pool, score: Evaluation, number: int, seat: int | None, path: Path, name: str
+) -> None:
     """A demo or a page, as the path's ending says."""
+    match = replace(score.played[number], follow=seat)
     if path.suffix.lower() == DEMO_SUFFIX:
-        write_atomically(path, _demo(pool.spec, score, number))
+        result, demo = _filmed(pool.spec, match)
+        _check_same(score, number, result)
+        write_atomically(path, demo)
         return
     from pybridge.analysis.report import match_page  # slow to import
 
-    [result] = _in_detail(pool, score, [number])
-    write_atomically(path, match_page(score.played[number], result, pool.spec, name=name))
+    [result] = pool.play([match], Detail.EVERYTHING)
+    _check_same(score, number, result)
+    write_atomically(path, match_page(match, result, pool.spec, name=name))
 
 
-def _demo(spec: ArenaSpec, score: Evaluation, number: int) -> bytes:
-    """Through the eyes of the first seat that is scored."""
+def _filmed(spec: ArenaSpec, match: Match) -> tuple[Result, bytes]:
+    """Through the eyes of the followed seat."""
     if spec.name != "engine":
         raise PybridgeError("Only the real engine makes a demo. Leave out the mock arena.")
-    match = score.played[number]
-    viewer = next(place for place, seat in enumerate(match.seats) if seat.scored)
     with (
         tempfile.NamedTemporaryFile(prefix="pybridge-") as film,
-        closing(EngineArena(spec.engine, film=(Path(film.name), viewer))) as arena,
+        closing(EngineArena(spec.engine, film=(Path(film.name), match.followed))) as arena,
     ):
-        _check_same(score, number, *play_batch(arena, [match]))
-        return demo_of(film.read())
+        [result] = play_batch(arena, [match])
+        return result, demo_of(film.read())

@@ -18,12 +18,14 @@ TERMS = {
 
 @pytest.fixture(scope="session")
 def played():
-    """By mode, a match of the untrained whole-game agent and its result. In ctf it sits last."""
+    """By mode, a match of the untrained whole-game agent and its result. In ctf it sits last,
+    and the very last seat is followed."""
 
     @cache
     def play(mode):
         terms, stock = TERMS[mode], Stock(skill=1 if mode == "ctf" else 5)
-        match = Match(terms, line_up(terms, Tactician.by_hand(), stock, last=mode == "ctf"), 1)
+        seats = line_up(terms, Tactician.by_hand(), stock, last=mode == "ctf")
+        match = Match(terms, seats, 1, follow=5 if mode == "ctf" else None)
         with closing(ArenaSpec().open()) as arena:
             return match, play_batch(arena, [match], Detail.EVERYTHING)[0]
 

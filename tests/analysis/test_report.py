@@ -132,6 +132,7 @@ def test_each_shot_and_reason_of_a_match_is_the_stored_decisions(visit, played, 
     if mode == "duel":
         check_the_controls(page)
     page.wait_for_selector(".ready")
+    assert ("follows seat 6: Bot 6" in page.locator(".terms").inner_text()) == (mode == "ctf")
     frames, own = page.evaluate(WATCH), result.trace.worlds["own"]
     states = np.roll(result.trace.states, -result.trace.seat, axis=1)
     assert np.array_equal(named(states, "state")["x"][:, 0], own["x"])

@@ -109,8 +109,8 @@ def test_the_items_taken_account_for_the_armour_and_weapons_gained(played):
 @pytest.mark.engine
 def test_the_timeline_has_every_death_and_capture(played):
     (match,) = Sample.of([played("ctf")[1]]).matches
-    assert [seat.agent for seat in match.outcome.seats] == [True] * 3 + [False] * 3
-    assert match.trace.worlds["players"]["ally"][-1].tolist() == [0, 1, 1, 0, 0, 0]
+    assert [seat.agent for seat in match.outcome.seats] == [True, False, False, False, True, True]
+    assert match.trace.worlds["players"]["ally"][-1].tolist() == [0, 0, 0, 0, 1, 1]
     texts = [event["text"] for event in replay_data(match, "ABCDEF")["events"]]
     assert any("takes the flag" in text for text in texts)
     for name, seat in zip("ABCDEF", match.outcome.seats, strict=True):

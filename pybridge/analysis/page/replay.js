@@ -18,9 +18,10 @@ function showScores(table, data, replay, time) {
     Dealt: "dealt",
   };
   const row = (tag, first, cells) => element("tr", {}, first, ...cells.map((cell) => element(tag, {}, cell)));
+  const asSeated = [...replay.seats.slice(-data.seat), ...replay.seats.slice(0, -data.seat)];
   table.replaceChildren(
     row("th", element("th"), Object.keys(columns)),
-    ...replay.seats.map((seat) => {
+    ...asSeated.map((seat) => {
       const name = element("th", { className: sideOf(seat) }, seat.name);
       const held = data.wholeGame && seat.alive[time] && data.weapons[seat.weapon[time]];
       name.append(element("small", { className: "note" }, ` ${held || ""}`));
