@@ -1,10 +1,12 @@
 """Bots on a server that an admin starts."""
 
+import json
 import re
 import zipfile
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from servers import BOTH_GAMES, Still, driving, loopback, names, server, serving, teams
 
@@ -17,7 +19,7 @@ from pybridge.arena.live.frame import BLUE, RED, SPECTATOR
 from pybridge.arena.room import Room
 from pybridge.live.roster import Bot, Roster
 from pybridge.schema import X, Y
-from support import random_agents, run, run_json, until, write_settings
+from support import PYBRIDGE, random_agents, run, run_json, started, until, write_settings
 
 pytestmark = pytest.mark.engine
 
@@ -264,6 +266,18 @@ def test_train_and_evaluate_on_a_running_server():
         until(lambda: console.agents() == [])
 
 
+def test_a_match_on_an_empty_server_waits_for_an_opponent():
+    with server("+set pb_weapon 3 +map pybridge_room") as console:
+        line = "evaluate", "room-champion", "--server", console.endpoint, "--json"
+        with started([*PYBRIDGE, *line, "--matches=1", "--seconds=1"]) as command:
+            assert "addbot" in command.stderr.readline()
+            with pytest.raises(psutil.TimeoutExpired):
+                command.wait(3)
+            console.ask("addbot Sarge 1")
+            printed, said = command.communicate(timeout=30)
+    assert len(json.loads(printed)["matches"]) == 1 and "addbot" not in said
+
+
 @pytest.mark.game
 def test_whole_game_agents_are_trained_and_scored_without_another_controllers_idle_bots():
     Path("short.toml").write_text(
@@ -271,7 +285,7 @@ def test_whole_game_agents_are_trained_and_scored_without_another_controllers_id
         "generations = 1\n[duel]\nseconds = 1\n[tactics]\ncandidates = 4\ntrials = 1\n"
         "[final]\nplay_off_matches = 1\nscore_matches = 1\nseconds = 1\n"
     )
-    with server("+map oa_dm4", openarena=True) as console:
+    with server("+map oa_dm4 +addbot Sarge 1", openarena=True) as console:
         with driving(console, Roster(Still(), [Bot("Idle")])) as game:
             game.until(lambda frame: frame.agents)
         there = "--server", console.endpoint

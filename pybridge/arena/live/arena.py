@@ -1,5 +1,6 @@
 """The Arena on a running server: one match at a time, in real time, under that server's rules."""
 
+import logging
 import time
 from collections.abc import Sequence
 
@@ -24,10 +25,18 @@ PATIENCE_SECONDS = 10  # enough for a map change
 SCORE, STILL = columns("state", "score", "still")
 (CLOCK,) = columns("own", "time")
 
+log = logging.getLogger("pybridge")
+
+
+def _opposes(player: Player, own: Player) -> bool:
+    playing = player is not own and player.entered and player.team != SPECTATOR
+    return playing and (not own.team or player.team != own.team)
+
 
 class LiveArena:
     """The second seat stands for the opponents on the server: it has the sum of their totals, and
-    the best of their scores. The agent stays in the game between matches."""
+    the best of their scores. The agent stays in the game between matches, and a match's clock
+    runs only while it has an opponent."""
 
     def __init__(self, address: Address) -> None:
         self._address, self._link = address, LiveLink(address)
@@ -88,16 +97,21 @@ class LiveArena:
         )
 
     def _await_frame(self) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline, was_alone = time.monotonic() + PATIENCE_SECONDS, False
         while time.monotonic() < deadline:
             for frame in self._link.receive(0.5):
                 if self._is_playing(frame):
-                    self._frame = frame
-                    self._tally(frame, frame.agents[0])
-                    if frame.intermission or frame.agents[0].team == SPECTATOR:
-                        deadline = time.monotonic() + PATIENCE_SECONDS  # the match's clock stops
-                    else:
+                    self._frame, own = frame, frame.agents[0]
+                    self._tally(frame, own)
+                    alone = not any(_opposes(player, own) for player in frame.players)
+                    if not (alone or frame.intermission or own.team == SPECTATOR):
                         return
+                    if alone and not was_alone:
+                        log.warning(
+                            "The server has no opponent, so the match waits for one. "
+                            "Join it, or type `addbot Sarge 5` on its console."
+                        )
+                    deadline, was_alone = time.monotonic() + PATIENCE_SECONDS, alone
                 self._answer(frame)
         raise ArenaError(
             f"No server with a free slot called {self._address.endpoint} within "
@@ -112,7 +126,7 @@ class LiveArena:
             totals[STILL] = 0 if player.state is None else player.state[STILL]
             stay = frame.server, frame.round, player.client, player.since, player.team
             self._last[stay] = totals
-            if stay in last and (player is own or not own.team or player.team != own.team):
+            if stay in last and (player is own or _opposes(player, own)):
                 key = player.client, player is own
                 self._gained[key] = self._gained.get(key, 0) + totals - last[stay]
 
