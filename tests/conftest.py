@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
@@ -13,6 +14,8 @@ from pybridge.errors import PybridgeError
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+# A background shell ignores Ctrl-C, and the commands that we interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _programs(*names):

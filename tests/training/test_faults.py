@@ -102,7 +102,7 @@ def test_no_engine_outlives_the_trainer(number, workers):
     assert outcome("run") == wanted
 
 
-def test_fifty_kills_lose_nothing():
+def test_fifty_kills_lose_nothing(monkeypatch, tmp_path):
     def kill_soon(generations, *, once):
         done = generations_done()
         command = [*PYBRIDGE, *TRAIN, "--workers", 1, "--generations", generations]
@@ -113,6 +113,7 @@ def test_fifty_kills_lose_nothing():
             assert trainer.wait() == -signal.SIGKILL
         assert generations_done() >= done
 
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # a kill during a launch leaves its folder
     dice = random.Random(1)
     write_settings()
     for _ in range(50):
