@@ -151,10 +151,19 @@ class RunFolder:
             kept = (self.path / name).rename(self._spare_name(name, "damaged"))
             remedy = "Using the checkpoint before it" if name in CHECKPOINTS else "Making it again"
             log.warning("%s is damaged, and is now %s. %s.", self.path / name, kept.name, remedy)
-        if checkpoint.version == 1 and CHAMPION in ours:  # an edit cannot always be told
-            write_atomically(self._spare_name(CHAMPION, "v1"), checkpoint.champion)
+        for name in self._lost_by_conversion(checkpoint, ours):
+            spare = self._spare_name(name, f"v{checkpoint.version}")
+            write_atomically(spare, (self.path / name).read_bytes())
         if unlisted := list(filter(self._owned.changed, ours)):
             self._owned.adopt(unlisted)
+
+    def _lost_by_conversion(self, checkpoint: Checkpoint, ours: list[str]) -> list[str]:
+        champion = [CHAMPION] if CHAMPION in ours else []
+        if checkpoint.version == 1:  # an edit cannot always be told
+            return champion
+        if checkpoint.version == 2 and checkpoint.config.duel.whole_game:  # its retired weights
+            return [*champion, next(filter(self.has, CHECKPOINTS))]
+        return []
 
     def _recognised(self, checkpoint: Checkpoint) -> Iterator[str]:
         """The files that are ours by their content, whether or not the ledger lists them. Version

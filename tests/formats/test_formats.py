@@ -96,6 +96,16 @@ def test_a_whole_game_agent_and_a_recording_of_version_2():
     assert recording.conduct[0, :2].tolist() == [2, 6]
 
 
+@pytest.mark.engine
+def test_resuming_version_2_keeps_the_files_that_hold_its_retired_weights():
+    shutil.copytree(V2 / "tactics", "run")
+    for _ in range(2):
+        pybridge.train("run", resume=True, workers=1)
+    kept = {path.name.replace(".v2", ""): path.read_bytes() for path in Path("run").glob("*.v2*")}
+    names = "champion.json", "checkpoint.npz"
+    assert kept == {name: (V2 / "tactics" / name).read_bytes() for name in names}
+
+
 @pytest.mark.parametrize("run", [V2 / "tactics", V3 / "tactics"])
 def test_a_stored_state_still_holds_its_champion(run):
     checkpoint = RunFolder(run).read_checkpoint()
