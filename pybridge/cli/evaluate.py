@@ -103,7 +103,7 @@ def evaluate(
     seeds = match_seeds(Purpose.EVALUATION, matches or usual_matches(terms), shared.match_seed)
     if (shown := (replay_match or 1) - 1) >= len(seeds):
         raise click.UsageError(f"There are {len(seeds)} matches; lower --replay-match.")
-    if (followed := replay_seat and replay_seat - 1) and followed >= terms.seats:
+    if replay_seat and replay_seat > terms.seats:
         raise click.UsageError(f"There are {terms.seats} seats; lower --replay-seat.")
     if trajectories:
         again.check_trajectories(len(seeds), terms.decisions, terms.seats)
@@ -112,7 +112,8 @@ def evaluate(
     with shared.pool() as pool, output.progress(pool, "Playing", len(seeds) * len(entrants)):
         scores = evaluate_pairs(pool, terms, [(each, rival) for _, each in entrants], seeds)
         if replay:
-            again.save_replay(pool, scores[0], shown, followed, replay, names[0])
+            seat = replay_seat - 1 if replay_seat else None
+            again.save_replay(pool, scores[0], shown, seat, replay, names[0])
         if trajectories:
             write_atomically(trajectories, pack_arrays(again.trajectories(pool, scores[0])))
     first, last = scores[0], scores[-1]

@@ -56,7 +56,7 @@ def save_replay(
     pool: Pool, score: Evaluation, number: int, seat: int | None, path: Path, name: str
 ) -> None:
     """A demo or a page, as the path's ending says."""
-    match = replace(score.played[number], follow=seat)
+    match = replace(score.played[number], follow=None if seat is None else int(seat))
     if path.suffix.lower() == DEMO_SUFFIX:
         result, demo = _filmed(pool.spec, match)
         _check_same(score, number, result)

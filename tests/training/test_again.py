@@ -67,6 +67,12 @@ def test_the_command_follows_the_seat_that_it_is_told_to():
     assert "follows seat 2: <b>Opponent</b>" in Path("m.html").read_text()
 
 
+def test_a_seat_may_be_a_numpy_integer():
+    score = pybridge.evaluate("room-champion", matches=1, arena="mock", terms={"seconds": 5})
+    pybridge.save_replay(score, "m.html", seat=np.argmax([0, 1]))
+    assert "follows seat 2" in Path("m.html").read_text()
+
+
 def test_a_match_that_does_not_repeat_is_not_passed_off_as_the_same():
     def erratic(grids, senses):
         return np.random.default_rng().uniform(-40, 40, (len(senses), 4))
