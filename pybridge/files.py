@@ -2,9 +2,11 @@
 
 import io
 import os
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pybridge.errors import PybridgeError
+from pybridge.interrupts import uninterrupted
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -65,6 +68,18 @@ def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) 
         raise PybridgeError(
             f"Cannot write {path}: {error.strerror}. Check the folder and its free space."
         ) from None
+
+
+@contextmanager
+def scratch_folder(within: Path | None = None) -> Iterator[Path]:
+    """A temporary folder that Ctrl-C cannot leave behind."""
+    with uninterrupted():  # from its end on, a folder that is dropped removes itself
+        folder = tempfile.TemporaryDirectory(prefix="pybridge-", dir=within)
+    try:
+        yield Path(folder.name)
+    finally:
+        with uninterrupted():
+            folder.cleanup()
 
 
 def check_version(path: Path, found: object, *, newest: int) -> None:

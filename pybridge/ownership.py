@@ -11,6 +11,7 @@ import msgspec
 
 from pybridge.errors import PybridgeError
 from pybridge.files import write_atomically
+from pybridge.interrupts import uninterrupted
 
 LEDGER = ".pybridge.json"
 
@@ -23,7 +24,7 @@ def check_output(path: Path, *, force: bool) -> None:
         raise PybridgeError(f"There is no folder {path.parent}. Make it first.")
     try:
         # A name as long as the one that the file will first be written under.
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}"):
+        with uninterrupted(), tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}"):
             pass
     except OSError as error:
         raise PybridgeError(f"Cannot write {path}: {error.strerror}. Choose another.") from None

@@ -1,6 +1,5 @@
 """Plays evaluated matches again, for their trajectories, a page or a demo."""
 
-import tempfile
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.loop import play_batch
 from pybridge.arena.match import Match
 from pybridge.errors import PybridgeError
-from pybridge.files import MAX_ARCHIVE_BYTES, Arrays, write_atomically
+from pybridge.files import MAX_ARCHIVE_BYTES, Arrays, scratch_folder, write_atomically
 from pybridge.results import Detail, Result
 from pybridge.training.pool import Pool
 
@@ -73,9 +72,8 @@ def _filmed(spec: ArenaSpec, match: Match) -> tuple[Result, bytes]:
     """Through the eyes of the followed seat."""
     if spec.name != "engine":
         raise PybridgeError("Only the real engine makes a demo. Leave out the mock arena.")
-    with (
-        tempfile.NamedTemporaryFile(prefix="pybridge-") as film,
-        closing(EngineArena(spec.engine, film=(Path(film.name), match.followed))) as arena,
-    ):
-        [result] = play_batch(arena, [match])
-        return result, demo_of(film.read())
+    with scratch_folder() as scratch:
+        film = scratch / "film"
+        with closing(EngineArena(spec.engine, film=(film, match.followed))) as arena:
+            [result] = play_batch(arena, [match])
+        return result, demo_of(film.read_bytes())

@@ -18,6 +18,7 @@ from pybridge.arena.factory import ArenaSpec
 from pybridge.arena.match import Match
 from pybridge.arena.terms import Terms
 from pybridge.errors import ArenaError, PybridgeError
+from pybridge.interrupts import uninterrupted
 from pybridge.results import Detail, Result
 from pybridge.training.jobs import ATTEMPTS, Job, pack_job, plan_jobs, play_job, results_in
 
@@ -109,6 +110,7 @@ class _Worker:
         with suppress(OSError):  # a dead worker shows when its answer is due
             self.connection.send_bytes(message)
 
+    @uninterrupted()
     def close(self) -> int:
         """Returns how it ended."""
         self.connection.close()
@@ -166,9 +168,11 @@ class ProcessPool(Pool):
 
     def _worker(self, slot: int) -> _Worker:
         if slot not in self._workers:
-            self._workers[slot] = _Worker(self.spec, self._cores[slot])
+            with uninterrupted():
+                self._workers[slot] = _Worker(self.spec, self._cores[slot])
         return self._workers[slot]
 
+    @uninterrupted()
     def close(self) -> None:
         while self._workers:
             self._workers.popitem()[1].close()

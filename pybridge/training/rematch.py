@@ -1,6 +1,5 @@
 """What a whole-game agent learns from a person: it trains against a mimic of them."""
 
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from pybridge.analysis.interval import mean_interval
 from pybridge.arena.match import Stock
 from pybridge.arena.seeds import Purpose, match_seeds
 from pybridge.arena.terms import Terms
+from pybridge.files import scratch_folder
 from pybridge.recording import Recording, save_recording
 from pybridge.training import loop
 from pybridge.training.config import Raw
@@ -32,7 +32,7 @@ def _trained(method: str, lesson: Raw, terms: Terms, path: Path, pool: Pool) -> 
 def improved(agent: Tactician, person: Recording, game_map: str, pool: Pool) -> AnyAgent | None:
     """None unless the new agent is clearly better against the mimic, and no worse against Sarge."""
     terms = Terms("duel", map=game_map, seconds=SECONDS)
-    with tempfile.TemporaryDirectory(prefix="pybridge-") as scratch:
+    with scratch_folder() as scratch:
         start, recording = Path(scratch, "start.json"), Path(scratch, "person.npz")
         save_agent(agent, start)
         save_recording(person, recording)

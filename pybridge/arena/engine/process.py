@@ -8,7 +8,6 @@ import tempfile
 import time
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from pybridge.arena.engine.install import (
 )
 from pybridge.arena.engine.maps import MapFiles
 from pybridge.errors import PybridgeError
+from pybridge.interrupts import uninterrupted
 
 BASE, MOD = "base", "pybridge"
 SOCKET = "bridge.sock"
@@ -46,7 +46,7 @@ class EngineProcess:
         # What is dropped unclosed is closed when it is collected, or at exit.
         self._cleanup = ExitStack()
         self._finalize = weakref.finalize(self, _close_if_ours, self._cleanup, os.getpid())
-        with self._writing():
+        with uninterrupted(), self._writing():
             self.folder = Path(tempfile.mkdtemp(prefix="pybridge-"))
             self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
             self._folder_handle = os.open(self.folder, os.O_RDONLY)
@@ -115,8 +115,9 @@ class EngineProcess:
         arguments += [word for command in commands for word in f"+{command}".split()]
         return [str(program), *arguments]
 
+    @uninterrupted()
     def run(self, command: Sequence[str]) -> None:
-        def launch() -> None:
+        try:
             self._process = subprocess.Popen(
                 command,
                 cwd=self.folder,
@@ -125,14 +126,9 @@ class EngineProcess:
                 stderr=subprocess.STDOUT,
                 process_group=0,  # Ctrl-C is for the caller, who then ends the whole group
             )
-            self._cleanup.callback(_kill_group, self._process)
-
-        # No signal interrupts another thread, so none comes between the launch and its undoing.
-        try:
-            with ThreadPoolExecutor(1) as launcher:
-                launcher.submit(launch).result()
         except OSError as error:
             raise PybridgeError(f"Cannot run {command[0]}: {error.strerror}.") from None
+        self._cleanup.callback(_kill_group, self._process)
 
     def alive(self) -> bool:
         # Asks without reaping, so that the group's number stays ours until `close`.
@@ -158,9 +154,11 @@ class EngineProcess:
             while self.alive() and time.monotonic() < deadline:
                 time.sleep(0.02)
 
+    @uninterrupted()
     def remove_folder(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    @uninterrupted()
     def close(self) -> None:
         self._finalize()
 

@@ -2,7 +2,6 @@
 
 import os
 import pwd
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ import zmq
 
 from pybridge.arena.address import Address
 from pybridge.errors import PybridgeError
-from pybridge.files import MEGABYTE, read_bytes
+from pybridge.files import MEGABYTE, read_bytes, scratch_folder
 
 SERVER_FILE, CONTROLLER_FILE = "bridge.key", "controller.key"
 KEY_LENGTH = 40
@@ -88,8 +87,8 @@ def own_keys(name: str) -> Keys:
 
 def _store_pair(folder: Path) -> None:
     make_folder(folder.parent)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "keys")
+    with scratch_folder(folder.parent) as scratch:
+        draft = scratch / "keys"
         draft.mkdir(mode=0o700)
         for name, keys in new_pair().items():
             (draft / name).touch(mode=0o600)
