@@ -5,17 +5,21 @@ import signal
 import sys
 
 
+class _Stop(KeyboardInterrupt):
+    """If a plain one passes through `exec`, `python -m` ends by SIGINT, though it was caught."""
+
+
 def main() -> None:
     stopped = False
 
     def stop(*_: object) -> None:
         nonlocal stopped
         stopped = True
-        raise KeyboardInterrupt
+        raise _Stop
 
     def stop_again(lost: "sys.UnraisableHookArgs") -> None:
         """Python drops what a finalizer raises, and every import runs some."""
-        if lost.exc_type is not KeyboardInterrupt:
+        if lost.exc_type is not _Stop:
             sys.__unraisablehook__(lost)
             return
         signal.signal(signal.SIGALRM, stop)
