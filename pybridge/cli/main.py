@@ -3,27 +3,43 @@
 import os
 import signal
 import sys
+import time
+from types import FrameType
+
+IMPORT_PATIENCE_SECONDS = 3
 
 
 class _Stop(KeyboardInterrupt):
     """If a plain one passes through `exec`, `python -m` ends by SIGINT, though it was caught."""
 
 
+def _importing(frame: FrameType | None) -> bool:
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    return frame is not None
+
+
 def main() -> None:
-    stopped = False
+    stopped_at: float | None = None
 
-    def stop(*_: object) -> None:
-        nonlocal stopped
-        stopped = True
-        raise _Stop
+    def stop(_: int, frame: FrameType | None) -> None:
+        nonlocal stopped_at
+        stopped_at = stopped_at or time.monotonic()
+        # Compiled modules, NumPy's among them, swallow what is raised while they load.
+        if not _importing(frame) or time.monotonic() > stopped_at + IMPORT_PATIENCE_SECONDS:
+            raise _Stop
+        stop_soon()
 
-    def stop_again(lost: "sys.UnraisableHookArgs") -> None:
-        """Python drops what a finalizer raises, and every import runs some."""
-        if lost.exc_type is not _Stop:
-            sys.__unraisablehook__(lost)
-            return
+    def stop_soon() -> None:
         signal.signal(signal.SIGALRM, stop)
         signal.setitimer(signal.ITIMER_REAL, 0.01)
+
+    def stop_again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops what a finalizer raises."""
+        if lost.exc_type is _Stop:
+            stop_soon()
+        else:
+            sys.__unraisablehook__(lost)
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
     sys.unraisablehook = stop_again
@@ -39,7 +55,7 @@ def main() -> None:
 
         sys.exit(run())
     except (KeyboardInterrupt, Exception):
-        if not stopped:  # an import that is interrupted may raise anything
+        if stopped_at is None:  # an import that is interrupted may raise anything
             raise
         sys.exit(130)
     finally:
