@@ -3,13 +3,14 @@
 import logging
 import shlex
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from pybridge.choices import DEFAULT_ENDPOINT, Level
 from pybridge.cli import options, output
+from pybridge.cli.stopping import until_stopped
 
 TIME = "%Y-%m-%d %H:%M:%S"
 
@@ -60,7 +61,7 @@ def serve(
     address, attendance = Address(endpoint, keys), Attendance()
     for handler in logging.getLogger().handlers:
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", TIME))
-    with closing(LiveLink(address)) as link, single_threaded(), suppress(KeyboardInterrupt):
+    with closing(LiveLink(address)) as link, single_threaded(), until_stopped():
         controller = Controller(link, served.roster)
         _say(f"Listening at {address.endpoint}.")
         while True:

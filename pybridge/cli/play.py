@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pybridge.cli import options, output
+from pybridge.cli.stopping import until_stopped
 
 if TYPE_CHECKING:
     from pybridge.agent.senses import Sensor
@@ -151,7 +152,7 @@ def _run(
         recorder = record_to and finish.enter_context(Recorder(record_to))
         finish.callback(save_recorded)
         end = time.monotonic() + 60 * (given.minutes or float("inf"))
-        with suppress(KeyboardInterrupt):
+        with until_stopped():
             if game.start_client:
                 keys = (
                     "W A S D move, the mouse aims and fires" if game.person else "Tab shows scores"

@@ -14,6 +14,7 @@ from pybridge.training.jobs import answer_job
 
 def _stop(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # once, so that the arena closes in peace
+    sys.unraisablehook = lambda _: None  # what is left half built complains as it goes
     raise KeyboardInterrupt
 
 

@@ -5,6 +5,7 @@ import resource
 import signal
 import tempfile
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -132,6 +133,15 @@ def test_a_worker_that_dies_is_named_for_what_it_did_and_leaves_nothing(monkeypa
     with open_pool(MOCK, workers=2) as pool, pytest.raises(PybridgeError, match="signal 1"):
         pool.play(matches_of(doing(litter_and_crash), 1))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_worker_that_is_stopped_within_a_finalizer_prints_nothing(capfd):
+    def stop_in_a_finalizer():
+        weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+
+    with open_pool(MOCK, workers=2) as pool:
+        pool.play(matches_of(doing(stop_in_a_finalizer), 1))
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.engine
