@@ -166,7 +166,9 @@ class Session:
             self._begun = True
             self._command(";".join(f"set {k} {v}" for k, v in self._game.limits.items()))
         seated = self._game.seated(frame)
-        if not self.reached_limit:
+        # A person's totals leave with them, so the others' would run on alone.
+        person_left = self._game.person and 0 in self._seated and 0 not in seated
+        if not self.reached_limit and (frame.intermission or not person_left):
             self._seated |= seated
         if frame.intermission or self.reached_limit:
             self._scoreboard_frames += 1
